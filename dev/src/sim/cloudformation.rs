@@ -83,10 +83,6 @@ impl Sim {
         self.here(|region| region.cloudformation.exports.insert(name.into(), value.into()));
     }
 
-    pub fn remove_export(&self, name: &str) {
-        self.here(|region| region.cloudformation.exports.remove(name));
-    }
-
     /// Every part is optional:
     /// `{template: text, status, parameters: {K: v}, outputs: {K: v}, resources: {Logical: {type, id}}}`.
     pub fn put_stack(&self, name: &str, stack: impl Doc) {
@@ -98,9 +94,5 @@ impl Sim {
             stack["created"] = iso_time(region.now).into();
             region.cloudformation.stacks.insert(name.into(), stack)
         });
-    }
-
-    pub fn remove_stack(&self, name: &str) {
-        self.here(|region| region.cloudformation.stacks.remove(name));
     }
 }

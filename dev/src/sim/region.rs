@@ -10,7 +10,7 @@ use super::{
     autoscaling::ScalingGroups,
     cloudformation::CloudFormation,
     ec2::Ec2,
-    eks::Eks,
+    eks::{Eks, GroupId},
     error::{Error, Result},
     ssm::Parameter,
 };
@@ -28,6 +28,8 @@ pub(super) struct Region {
     pub eks: Eks,
     pub ec2: Ec2,
     pub scaling_groups: ScalingGroups,
+    /// Groups that an autoscaler has resized, and when EKS will show it.
+    pub unreported_sizes: Vec<(Timestamp, GroupId)>,
     pub parameters: HashMap<String, Parameter>,
     pub cloudformation: CloudFormation,
 }

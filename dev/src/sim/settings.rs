@@ -6,6 +6,10 @@ pub struct Settings {
     pub config_takes: Duration,
     pub roll_takes: Duration,
     pub delete_takes: Duration,
+    /// How long an instance that is launched after its group's creation stays Pending.
+    pub launch_takes: Duration,
+    /// How long EKS's `desiredSize` lags a size that an autoscaler sets.
+    pub size_lags: Duration,
     /// Added to every reply that is served over HTTP.
     pub latency: Duration,
     /// The most items in a page of any list, where the service's own limit is not lower.
@@ -26,6 +30,8 @@ impl Default for Settings {
             config_takes: Duration::from_millis(100),
             roll_takes: Duration::from_millis(300),
             delete_takes: Duration::from_millis(300),
+            launch_takes: Duration::ZERO,
+            size_lags: Duration::ZERO,
             latency: Duration::ZERO,
             page_size: usize::MAX,
             groups_per_cluster: 30,

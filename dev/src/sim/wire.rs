@@ -71,6 +71,7 @@ fn target(service: Service, request: &Value) -> String {
         "/RoleArn",
         "/Tags/0/ResourceId",
         "/Filters/0/Values/0",
+        "/AutoScalingGroupNames/0",
     ];
     names.iter().find_map(|name| request.pointer(name)?.as_str()).unwrap_or_default().into()
 }

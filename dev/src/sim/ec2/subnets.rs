@@ -54,8 +54,4 @@ impl Sim {
             region.ec2.subnets.insert(id.into(), subnet)
         });
     }
-
-    pub fn remove_subnet(&self, id: &str) {
-        self.here(|region| region.ec2.subnets.remove(id));
-    }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Ec2, template_calls};
@@ -15,7 +16,7 @@ use crate::{
     },
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Template {
     pub id: String,
     pub name: String,
@@ -28,7 +29,7 @@ pub struct Template {
     pub(super) versions_made: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TemplateVersion {
     pub description: Option<String>,
     /// As in a request: `{"MetadataOptions": {"HttpTokens": "required"}, "SecurityGroupId": ["sg-1"]}`.
@@ -72,6 +73,11 @@ impl Template {
 }
 
 impl Ec2 {
+    pub fn put_template(&mut self, template: Template) {
+        self.template_ids_by_name.insert(template.name.clone(), template.id.clone());
+        self.templates.insert(template.id.clone(), template);
+    }
+
     pub fn template(&mut self, id: Option<&str>, name: Option<&str>) -> Result<&mut Template> {
         let id = match (id, name) {
             (Some(id), None) => id,

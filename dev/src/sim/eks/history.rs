@@ -20,7 +20,11 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     Status(String),
-    Resized { from: i64, to: i64 },
+    /// Of the Auto Scaling group.
+    Resized {
+        from: i64,
+        to: i64,
+    },
     RollStarted,
     RollSucceeded,
     RollFailed,
@@ -28,22 +32,20 @@ pub enum Change {
 }
 
 impl Region {
-    pub(super) fn record(&mut self, id: &GroupId, change: Change) {
+    pub(in crate::sim) fn record(&mut self, id: &GroupId, change: Change) {
         if self.settings.keep_log {
             self.eks.history.push(Event { at: self.now, group: id.to_string(), change });
         }
     }
 
-    pub(super) fn change(&mut self, id: &GroupId, edit: impl FnOnce(&mut Value)) -> Result<()> {
+    pub(in crate::sim) fn change(&mut self, id: &GroupId, edit: impl FnOnce(&mut Value)) -> Result<()> {
         let summary = |doc: &Value| (doc["status"].text().to_owned(), doc["scalingConfig"]["desiredSize"].as_i64());
         let group = self.eks.group(id)?;
         let (old_status, old_size) = summary(&group.doc);
         group.previous = Some(group.doc.clone());
         edit(&mut group.doc);
         let (status, size) = summary(&group.doc);
-        if let Some((from, to)) = old_size.zip(size).filter(|(from, to)| from != to) {
-            self.record(id, Change::Resized { from, to });
-        }
+        self.resize(id, size.filter(|_| size != old_size));
         if status != old_status {
             self.record(id, Change::Status(status));
         }

@@ -109,8 +109,7 @@ fn is_known(ami_type: &str) -> bool {
 
 /// The release of one of EKS's own images: the one asked for, or the latest.
 pub(super) fn release(region: &Region, ami_type: &str, version: &str, asked: &Value) -> Result<String> {
-    let known = is_known(ami_type) || region.eks.added_ami_types.iter().any(|it| it == ami_type);
-    refuse_if!(!known, INVALID, "AMI Type {ami_type} is not valid");
+    refuse_if!(!is_known(ami_type), INVALID, "AMI Type {ami_type} is not valid");
     refuse_if!(
         ami_type.starts_with("AL2_") && minor(version)? > 32,
         INVALID,

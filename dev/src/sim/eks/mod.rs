@@ -8,6 +8,7 @@ mod image;
 mod outside;
 mod read;
 mod route;
+mod snapshot;
 mod tags;
 mod transition;
 mod update;
@@ -45,7 +46,6 @@ pub(super) struct Eks {
     tokens: HashMap<String, (Timestamp, Value)>,
     schedule: transition::Schedule,
     history: Vec<Event>,
-    added_ami_types: Vec<String>,
 }
 
 struct Cluster {
@@ -95,6 +95,15 @@ impl Eks {
         let active = cluster.doc["status"] == "ACTIVE";
         refuse_if!(!active, INVALID_REQUEST, "Cluster '{name}' is not in ACTIVE status");
         Ok(cluster)
+    }
+
+    /// The group as DescribeNodegroup shows it.
+    pub fn doc(&mut self, id: &GroupId) -> Result<&Value> {
+        Ok(&self.group(id)?.doc)
+    }
+
+    pub fn is_going(&mut self, id: &GroupId) -> bool {
+        self.doc(id).is_ok_and(|doc| doc["status"].text().starts_with("DELET"))
     }
 
     /// A missing cluster and a missing group look alike.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Cluster, GroupId, create,
-    transition::{keep_size_in_bounds, resting_status, usual_message},
+    transition::{resting_status, usual_message},
     update,
 };
 use crate::{
@@ -61,11 +61,6 @@ impl Sim {
             }
         }
         self.here(|region| region.eks.clusters.remove(name));
-    }
-
-    /// Teaches EKS an AMI type that the SDK may not know.
-    pub fn add_ami_type(&self, name: &str) {
-        self.here(|region| region.eks.added_ami_types.push(name.into()));
     }
 
     /// Adds a group that is ACTIVE at once. `request` is merged into a CreateNodegroup request that
@@ -125,15 +120,6 @@ impl Sim {
     #[track_caller]
     fn edit_group(&self, group: &str, edit: impl FnOnce(&mut Value)) {
         self.must(|region| region.change(&GroupId::parse(group), edit));
-    }
-
-    /// Moves the desired size as an autoscaler does: at once, and no further than the bounds.
-    #[track_caller]
-    pub fn autoscale(&self, group: &str, size: i64) {
-        self.edit_group(group, |doc| {
-            doc["scalingConfig"]["desiredSize"] = size.into();
-            keep_size_in_bounds(doc);
-        });
     }
 
     /// Sets the health issues by their codes. With any, a group at rest is DEGRADED.

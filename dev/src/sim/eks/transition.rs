@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Change, GroupId, config};
@@ -15,7 +16,7 @@ use crate::{
     },
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Phase {
     Create,
     /// An UpdateNodegroupConfig.
@@ -27,10 +28,16 @@ pub enum Phase {
 
 pub(super) struct Transition {
     serial: u64,
-    phase: Phase,
-    change: Value,
-    /// The code and the message that it will fail with.
-    failure: Option<(String, String)>,
+    pub phase: Phase,
+    pub change: Value,
+    failure: Option<Ending>,
+}
+
+/// How a transition will fail.
+struct Ending {
+    code: String,
+    message: String,
+    nodes: Option<i64>,
 }
 
 #[derive(Default)]
@@ -39,7 +46,7 @@ pub(super) struct Schedule {
     due: BTreeMap<(Timestamp, u64), GroupId>,
     /// Past their time, and kept from ending by a hold.
     held: Vec<(u64, GroupId)>,
-    holds: BTreeMap<u64, Scope>,
+    holds: BTreeMap<u64, Phase>,
     failures: Vec<Failure>,
 }
 
@@ -49,12 +56,12 @@ impl Schedule {
         self.serial
     }
 
-    fn take_failure(&mut self, phase: Phase, id: &GroupId) -> Option<(String, String)> {
+    fn take_failure(&mut self, phase: Phase, id: &GroupId) -> Option<Ending> {
         self.failures.retain(|failure| failure.times > 0);
         let failure = self.failures.iter_mut().find(|it| it.scope.covers(phase, id))?;
         failure.times -= 1;
         let message = failure.message.clone().unwrap_or_else(|| usual_message(&failure.code, &id.name));
-        Some((failure.code.clone(), message))
+        Some(Ending { code: failure.code.clone(), message, nodes: failure.nodes })
     }
 }
 
@@ -73,12 +80,13 @@ pub struct Failure {
     scope: Scope,
     code: String,
     message: Option<String>,
+    nodes: Option<i64>,
     times: usize,
 }
 
 impl Failure {
     pub fn new(phase: Phase, code: &str) -> Self {
-        Self { scope: Scope(phase, None), code: code.into(), message: None, times: 1 }
+        Self { scope: Scope(phase, None), code: code.into(), message: None, nodes: None, times: 1 }
     }
 
     pub fn group(mut self, group: &str) -> Self {
@@ -88,6 +96,11 @@ impl Failure {
 
     pub fn message(self, message: &str) -> Self {
         Self { message: Some(message.into()), ..self }
+    }
+
+    /// A create leaves this many instances running, as when one zone lacks capacity.
+    pub fn leaving_nodes(self, nodes: i64) -> Self {
+        Self { nodes: Some(nodes), ..self }
     }
 
     pub fn times(self, times: usize) -> Self {
@@ -146,17 +159,9 @@ impl Sim {
     }
 
     pub fn hold(&self, phase: Phase) -> Hold {
-        self.hold_within(Scope(phase, None))
-    }
-
-    pub fn hold_group(&self, phase: Phase, group: &str) -> Hold {
-        self.hold_within(Scope(phase, Some(GroupId::parse(group))))
-    }
-
-    fn hold_within(&self, scope: Scope) -> Hold {
         self.here(|region| {
             let serial = region.eks.schedule.next_serial();
-            region.eks.schedule.holds.insert(serial, scope);
+            region.eks.schedule.holds.insert(serial, phase);
             Hold(self.clone(), serial)
         })
     }
@@ -173,6 +178,7 @@ impl Region {
         let group = self.eks.group(id)?.doc.clone();
         let doomed =
             self.user_data_failure(group["amiType"].text(), if phase == Phase::Create { &group } else { &change });
+        let doomed = doomed.map(|(code, message)| Ending { code, message, nodes: None });
         let schedule = &mut self.eks.schedule;
         let (serial, failure) = (schedule.next_serial(), doomed.or_else(|| schedule.take_failure(phase, id)));
         schedule.due.insert((self.now + takes, serial), id.clone());
@@ -193,7 +199,7 @@ impl Region {
             let Some(phase) = transition.filter(|it| it.serial == serial).map(|it| it.phase) else {
                 continue;
             };
-            if self.eks.schedule.holds.values().any(|hold| hold.covers(phase, &id)) {
+            if self.eks.schedule.holds.values().any(|held| *held == phase) {
                 self.eks.schedule.held.push((serial, id));
             } else {
                 self.now = time;
@@ -201,6 +207,7 @@ impl Region {
             }
         }
         self.now = now;
+        self.report_sizes();
     }
 
     pub(super) fn end(&mut self, id: &GroupId) -> Result<()> {
@@ -211,11 +218,8 @@ impl Region {
             (Phase::Create, None) => self.end_creation(id),
             (Phase::Delete, None) => self.remove_group(id),
             (Phase::Config | Phase::Roll, failure) => self.end_update(id, phase, &change, failure),
-            (_, Some((code, message))) => {
-                let status = if phase == Phase::Create { "CREATE_FAILED" } else { "DELETE_FAILED" };
-                let issue = json!({"code": code, "message": message, "resourceIds": [id.name]});
-                self.conclude(id, &json!({"status": status, "health": {"issues": [issue]}}))
-            }
+            (Phase::Create, Some(ending)) => self.fail_creation(id, ending),
+            (Phase::Delete, Some(ending)) => self.conclude(id, &failed("DELETE_FAILED", id, ending)),
         }
     }
 
@@ -228,26 +232,33 @@ impl Region {
     }
 
     fn end_creation(&mut self, id: &GroupId) -> Result<()> {
-        let arn = self.eks.group(id)?.doc["nodegroupArn"].text();
-        let name = format!("eks-{}-{}", id.name, arn.rsplit('/').next().unwrap_or_default());
-        self.add_scaling_group(&name, id);
+        let name = self.add_scaling_group(id, None)?;
         let has_ssh = self.eks.group(id)?.doc["remoteAccess"].is_object();
         let for_ssh = has_ssh.then(|| format!("sg-0{}", self.hex(16)));
         let resources = json!({"autoScalingGroups": [{"name": name}], "remoteAccessSecurityGroup": for_ssh});
         self.conclude(id, &json!({"status": "ACTIVE", "resources": resources}))
     }
 
-    fn end_update(
-        &mut self,
-        id: &GroupId,
-        phase: Phase,
-        change: &Value,
-        failure: Option<(String, String)>,
-    ) -> Result<()> {
+    /// Instances that could not join still run. Other failures leave only those that the test names.
+    fn fail_creation(&mut self, id: &GroupId, ending: Ending) -> Result<()> {
+        let room = match (ending.nodes, ending.code.as_str()) {
+            (None, "NodeCreationFailure") => None,
+            (None, "AsgInstanceLaunchFailures") => Some(0),
+            // It failed before the Auto Scaling group was made.
+            (None, _) => return self.conclude(id, &failed("CREATE_FAILED", id, ending)),
+            (nodes, _) => nodes,
+        };
+        let mut patch = failed("CREATE_FAILED", id, ending);
+        patch["resources"] = json!({"autoScalingGroups": [{"name": self.add_scaling_group(id, room)?}]});
+        self.conclude(id, &patch)
+    }
+
+    fn end_update(&mut self, id: &GroupId, phase: Phase, change: &Value, failure: Option<Ending>) -> Result<()> {
         let succeeded = failure.is_none();
         if let Some(update) = self.eks.group(id)?.updates.last_mut() {
             update["status"] = if succeeded { "Successful" } else { "Failed" }.into();
-            let error = |(code, message)| json!({"errorCode": code, "errorMessage": message, "resourceIds": [id.name]});
+            let error =
+                |it: Ending| json!({"errorCode": it.code, "errorMessage": it.message, "resourceIds": [id.name]});
             update["errors"] = failure.into_iter().map(error).collect();
         }
         if phase == Phase::Roll {
@@ -263,8 +274,15 @@ impl Region {
             keep_size_in_bounds(group);
             group["status"] = resting_status(group).into();
             group["modifiedAt"] = now;
-        })
+        })?;
+        // A size that is sent reaches the Auto Scaling group, though EKS's own figure was the same already.
+        self.resize(id, change["scalingConfig"]["desiredSize"].as_i64().filter(|_| succeeded));
+        Ok(())
     }
+}
+
+fn failed(status: &str, id: &GroupId, Ending { code, message, .. }: Ending) -> Value {
+    json!({"status": status, "health": {"issues": [{"code": code, "message": message, "resourceIds": [id.name]}]}})
 }
 
 pub(super) fn resting_status(group: &Value) -> &'static str {
@@ -272,7 +290,7 @@ pub(super) fn resting_status(group: &Value) -> &'static str {
 }
 
 /// An autoscaler cannot leave the bounds, even if they moved while it did.
-pub(super) fn keep_size_in_bounds(group: &mut Value) {
+fn keep_size_in_bounds(group: &mut Value) {
     let scaling = &mut group["scalingConfig"];
     let [min, desired, max] = ["minSize", "desiredSize", "maxSize"].map(|key| scaling[key].as_i64());
     scaling["desiredSize"] = desired.max(min).min(max).into();

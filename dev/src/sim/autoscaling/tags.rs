@@ -4,41 +4,40 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
-use super::{
-    Sim,
-    eks::GroupId,
-    error::{Error, Result, refuse_if},
-    region::{Region, page_size},
+use super::INVALID;
+use crate::{
+    json::Lenient,
+    sim::{
+        Sim,
+        eks::GroupId,
+        error::{Error, Result, refuse_if},
+        region::{Region, page_size},
+    },
 };
-use crate::json::Lenient;
 
 /// Each key's value, and whether it propagates at launch.
-type Tags = BTreeMap<String, (String, bool)>;
-pub(super) type ScalingGroups = HashMap<String, Tags>;
+pub(in crate::sim) type Tags = BTreeMap<String, (String, bool)>;
 
-const INVALID: &str = "ValidationError";
-
-pub(super) fn serve(region: &mut Region, operation: &str, request: &Value) -> Result {
-    match operation {
-        "DescribeTags" => describe(region, request),
-        "CreateOrUpdateTags" => edit(region, request, |tags, tag| {
-            let propagates = tag["PropagateAtLaunch"]
-                .text()
-                .parse()
-                .map_err(|_| Error::bad(INVALID, "Incomplete tags information: PropagateAtLaunch is missing"))?;
-            tags.insert(tag["Key"].text().into(), (tag["Value"].text().into(), propagates));
-            refuse_if!(tags.len() > 50, "LimitExceeded", "A group may have at most 50 tags");
-            Ok(())
-        }),
-        "DeleteTags" => edit(region, request, |tags, tag| {
-            tags.remove(tag["Key"].text());
-            Ok(())
-        }),
-        other => Err(Error::unknown_operation(other)),
-    }
+pub(super) fn set(region: &mut Region, request: &Value) -> Result {
+    edit(region, request, |tags, tag| {
+        let propagates = tag["PropagateAtLaunch"]
+            .text()
+            .parse()
+            .map_err(|_| Error::bad(INVALID, "Incomplete tags information: PropagateAtLaunch is missing"))?;
+        tags.insert(tag["Key"].text().into(), (tag["Value"].text().into(), propagates));
+        refuse_if!(tags.len() > 50, "LimitExceeded", "A group may have at most 50 tags");
+        Ok(())
+    })
 }
 
-fn describe(region: &Region, request: &Value) -> Result {
+pub(super) fn delete(region: &mut Region, request: &Value) -> Result {
+    edit(region, request, |tags, tag| {
+        tags.remove(tag["Key"].text());
+        Ok(())
+    })
+}
+
+pub(super) fn describe(region: &Region, request: &Value) -> Result {
     let mut names = None;
     for filter in request["Filters"].items() {
         let name = &filter["Name"];
@@ -49,7 +48,7 @@ fn describe(region: &Region, request: &Value) -> Result {
     names.sort_unstable();
     let mut found = Vec::new();
     for name in names {
-        for (key, (value, propagates)) in region.scaling_groups.get(name).into_iter().flatten() {
+        for (key, (value, propagates)) in region.scaling_groups.get(name).into_iter().flat_map(|group| &group.tags) {
             found.push(json!({
                 "ResourceId": name,
                 "ResourceType": "auto-scaling-group",
@@ -68,7 +67,7 @@ fn describe(region: &Region, request: &Value) -> Result {
 fn edit(region: &mut Region, request: &Value, change: impl Fn(&mut Tags, &Value) -> Result<()>) -> Result {
     let tags = request["Tags"].items();
     refuse_if!(!(1..=25).contains(&tags.len()), INVALID, "A request takes 1 to 25 tags");
-    let mut edited = ScalingGroups::new();
+    let mut edited = HashMap::<&str, Tags>::new();
     for tag in tags {
         let (name, key) = (tag["ResourceId"].text(), tag["Key"].text());
         refuse_if!(tag["ResourceType"] != "auto-scaling-group", INVALID, "Invalid resource type");
@@ -82,25 +81,25 @@ fn edit(region: &mut Region, request: &Value, change: impl Fn(&mut Tags, &Value)
             .scaling_groups
             .get(name)
             .ok_or_else(|| Error::bad(INVALID, format!("AutoScalingGroup name not found - {name}")))?;
-        change(edited.entry(name.into()).or_insert_with(|| stored.clone()), tag)?;
+        change(edited.entry(name).or_insert_with(|| stored.tags.clone()), tag)?;
     }
-    region.scaling_groups.extend(edited);
+    for (name, tags) in edited {
+        region.scaling_groups.entry(name.into()).or_default().tags = tags;
+    }
     Ok(json!({}))
 }
 
-impl Region {
-    pub fn add_scaling_group(&mut self, name: &str, group: &GroupId) {
-        let cluster = &group.cluster;
-        let tags = [
-            ("eks:cluster-name".into(), cluster.as_str()),
-            ("eks:nodegroup-name".into(), &group.name),
-            ("k8s.io/cluster-autoscaler/enabled".into(), "true"),
-            (format!("k8s.io/cluster-autoscaler/{cluster}"), "owned"),
-            (format!("kubernetes.io/cluster/{cluster}"), "owned"),
-        ];
-        let tags = tags.map(|(key, value)| (key, (value.into(), true)));
-        self.scaling_groups.insert(name.into(), tags.into());
-    }
+/// The tags with which EKS makes an Auto Scaling group.
+pub(super) fn of_eks(group: &GroupId) -> Tags {
+    let cluster = &group.cluster;
+    let tags = [
+        ("eks:cluster-name".into(), cluster.as_str()),
+        ("eks:nodegroup-name".into(), &group.name),
+        ("k8s.io/cluster-autoscaler/enabled".into(), "true"),
+        (format!("k8s.io/cluster-autoscaler/{cluster}"), "owned"),
+        (format!("kubernetes.io/cluster/{cluster}"), "owned"),
+    ];
+    tags.map(|(key, value)| (key, (value.into(), true))).into()
 }
 
 impl Sim {
@@ -114,8 +113,6 @@ impl Sim {
         group: &str,
         edit: impl FnOnce(&mut BTreeMap<String, (String, bool)>) -> T,
     ) -> T {
-        let group = self.group(group);
-        let name = group["resources"]["autoScalingGroups"][0]["name"].text();
-        self.here(|region| edit(region.scaling_groups.get_mut(name).expect("a created group")))
+        self.here(|region| edit(&mut region.scaling_group(&GroupId::parse(group)).expect("a created group").tags))
     }
 }
