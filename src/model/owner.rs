@@ -40,6 +40,7 @@ fn stem(base: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::{Change, Effect};
 
     #[test]
     fn stored_names_never_change() {
@@ -52,6 +53,8 @@ mod tests {
             template_name("test/platform/workers", "platform", "workers", "prod"),
             "paddock-platform-workers-5da16b90bc"
         );
+        let change = Change { field: "diskSize".into(), from: None, to: Some("40".into()), effect: Effect::Replaces };
+        assert_eq!(suffixed_name("workers", &("workers", [change])), "workers-f8ecdc");
     }
 
     #[test]

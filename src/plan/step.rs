@@ -106,3 +106,71 @@ impl Step {
         digest(&(self.group.cluster(), &self.write), 16)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::api::Reason;
+    use crate::model::{AsgTag, Scaling};
+
+    /// Another hash would give every stalled or refused request new tries when Paddock is upgraded.
+    #[test]
+    fn stored_hashes_never_change() {
+        let config: Config = serde_json::from_value(json!({
+            "nodeRoleArn": "role", "subnetIds": ["a"], "instanceTypes": ["m5.large"], "capacityType": "SPOT",
+            "amiType": "CUSTOM", "diskSize": 1, "remoteAccess": {"ec2SshKey": "k", "sourceSecurityGroupIds": ["s"]},
+            "launchTemplate": {"id": "lt", "name": "n", "version": "1"}, "version": "1.33", "releaseVersion": "r",
+            "scalingConfig": {"minSize": 1, "maxSize": 3, "desiredSize": 2}, "labels": {"a": "b"},
+            "taints": [{"key": "k", "effect": "NO_EXECUTE", "value": "v"}], "tags": {"c": "d"},
+            "updateConfig": {"maxUnavailable": 1, "maxUnavailablePercentage": 2, "updateStrategy": "MINIMAL"},
+            "nodeRepairConfig": {"enabled": true, "maxParallelNodesRepairedCount": 1},
+            "warmPoolConfig": {"enabled": true, "minSize": 1, "poolState": "RUNNING"},
+        }))
+        .unwrap();
+        let (text, keys, tags) =
+            (|| "x".to_owned(), || BTreeSet::from(["k".to_owned()]), || Tags::from([("k".into(), "v".into())]));
+        let patch = ConfigPatch {
+            scaling: Scaling { desired_size: Some(2), ..Scaling::default() },
+            set_labels: tags(),
+            remove_labels: keys(),
+            set_taints: config.taints.clone().unwrap(),
+            remove_taints: config.taints.clone().unwrap(),
+            update_config: config.update_config.clone(),
+            node_repair: config.node_repair_config.clone(),
+            warm_pool: config.warm_pool_config.clone(),
+        };
+        let roll = Roll {
+            version: config.version.clone(),
+            release_version: config.release_version.clone(),
+            launch_template: config.launch_template.clone(),
+            force: true,
+        };
+        let content = TemplateContent { data: json!({}), hash: "paddock:v1:0".into() };
+        let asg_tags = AsgTags::from([("k".into(), AsgTag { value: text(), propagate_at_launch: true })]);
+        let writes = [
+            (Write::Create(Box::default()), "486351b2a48626ed"),
+            (Write::Create(config.into()), "c4be1664defb7fc2"),
+            (Write::Configure(Box::default()), "f53cbddfd5f6f0b8"),
+            (Write::Configure(patch.into()), "c246a17cee95caab"),
+            (Write::Roll(Roll::default()), "d45b2fd3b81d0d5c"),
+            (Write::Roll(roll), "85d2aa5ed1ebb2f1"),
+            (Write::Delete { arn: text() }, "6dd322f428d97143"),
+            (Write::Tag { arn: text(), tags: tags() }, "06fce362482edcdb"),
+            (Write::Untag { arn: text(), keys: keys() }, "e42e12fa889a76d5"),
+            (Write::TagAsg { asg: text(), tags: asg_tags }, "ed415568ecc10845"),
+            (Write::UntagAsg { asg: text(), keys: keys() }, "38f0186c2f6f70ba"),
+            (Write::CreateTemplate { name: text(), content: content.clone(), tags: tags() }, "a264dfe5d183c500"),
+            (Write::CreateTemplateVersion { id: text(), content }, "6764b5389a7fd491"),
+            (Write::SetDefaultTemplateVersion { id: text(), version: 1 }, "da5a1fa450714566"),
+            (Write::DeleteTemplateVersions { id: text(), versions: vec![1] }, "9e12f01b53c7fe47"),
+            (Write::DeleteTemplate { id: text() }, "c320f8642552a243"),
+        ];
+        for (write, hash) in writes {
+            let step =
+                Step { group: ExternalId::new("prod", "workers").unwrap(), write, why: Reason::Updating.because("") };
+            assert_eq!(step.hash(), hash, "{:?}", step.write);
+        }
+    }
+}

@@ -25,6 +25,7 @@ mod pinning;
 mod planning;
 mod provider_configs;
 mod references;
+mod released;
 mod replicas;
 mod scheduling;
 mod sizes;

@@ -225,3 +225,33 @@ async fn by_tags(sources: Sources<'_>, cluster: &str, tags: &Tags, selector: &Se
     }
     Ok(Answer { values: subnets.into_iter().collect(), from: [format!("EC2 tags in {vpc}")].into() })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    /// Another hash would count as an edit, and could replace a group when Paddock is upgraded.
+    #[test]
+    fn stored_hashes_never_change() {
+        let expressions =
+            ["In", "NotIn", "Exists", "DoesNotExist"].map(|it| json!({"key": it, "operator": it, "values": ["v"]}));
+        let selectors = [
+            (json!({}), "36e908e8e880a392"),
+            (
+                json!({"matchLabels": {"a": "b"}, "matchExpressions": expressions, "matchControllerRef": true}),
+                "41dd94e2a6aca262",
+            ),
+            (
+                json!({"matchTags": {"a": "b"}, "minMatches": 2, "apiGroup": "", "policy": {"resolution": "Optional"}}),
+                "fbaddf9f752117c5",
+            ),
+        ];
+        for (selector, hash) in selectors {
+            assert_eq!(Pointer::Selector(&from_value(selector).unwrap()).hash(), hash);
+        }
+        let refs = json!([{"name": "b", "apiGroup": "g", "policy": {"resolution": "Optional"}}, {"name": "a"}]);
+        assert_eq!(Pointer::Refs(&from_value::<Vec<Reference>>(refs).unwrap()).hash(), "99ea0b75cc8e2979");
+    }
+}

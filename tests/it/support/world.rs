@@ -42,6 +42,8 @@ pub struct World {
 #[derive(Default)]
 pub struct Setup {
     plane: Option<Arc<ControlPlane>>,
+    namespace: Option<String>,
+    binary: Option<PathBuf>,
     /// Flags with their values, or `None` for those taken away.
     flags: Vec<(String, Option<String>)>,
     env: Vec<(String, String)>,
@@ -73,6 +75,16 @@ impl Setup {
         Self { plane: Some(plane), ..self }
     }
 
+    /// For objects whose owner tag is fixed. No other test may use the name.
+    pub fn namespace(self, name: &str) -> Self {
+        Self { namespace: Some(name.into()), ..self }
+    }
+
+    /// Another build of the controller.
+    pub fn binary(self, path: PathBuf) -> Self {
+        Self { binary: Some(path), ..self }
+    }
+
     pub fn start(self) -> World {
         let world = self.idle();
         world.run();
@@ -83,7 +95,8 @@ impl Setup {
     pub fn idle(self) -> World {
         static WORLDS: AtomicUsize = AtomicUsize::new(0);
         let plane = self.plane.clone().unwrap_or_else(shared_plane);
-        let namespace = format!("world-{}", WORLDS.fetch_add(1, Ordering::Relaxed));
+        let numbered = || format!("world-{}", WORLDS.fetch_add(1, Ordering::Relaxed));
+        let namespace = self.namespace.clone().unwrap_or_else(numbered);
         let kubeconfig = plane.admin_kubeconfig(&namespace).unwrap();
         let aws = Sim::default().seeded();
         World {
@@ -148,7 +161,8 @@ impl World {
         }
         let flags = flags.into_iter().flat_map(|(name, value)| [name, value]).filter(|it| !it.is_empty());
         let args = ["run"].into_iter().chain(flags).map(str::to_owned).collect();
-        Launch { binary: PADDOCK.into(), args, env: self.environment(kubeconfig) }
+        let binary = self.setup.binary.clone().unwrap_or_else(|| PADDOCK.into());
+        Launch { binary, args, env: self.environment(kubeconfig) }
     }
 
     /// What points a process at this world's AWS, and at Kubernetes by `kubeconfig`.
