@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::api::tag;
-use crate::cloud::Result;
 use crate::convert::object_name;
+use crate::model::placeholder;
 use crate::model::{Config, Group, State, TemplateVersion, digest};
-use crate::resolve::placeholder;
+use crate::ports::cloud::Result;
 use crate::validate;
 
 /// The order of `forProvider` after the names.

@@ -3,19 +3,17 @@
 mod api;
 mod aws;
 mod cli;
-mod clock;
-mod cloud;
 mod controller;
 mod convert;
+mod engine;
 #[cfg(test)]
 mod histories;
 mod import;
 mod input;
+mod kubernetes;
 mod model;
-mod objects;
-mod plan;
+mod ports;
 mod preview;
-mod resolve;
 mod validate;
 
 // Passes mostly wait. Further threads would cost memory, and CPU to hand each pass from one to another.

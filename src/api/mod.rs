@@ -1,7 +1,7 @@
 //! The `eks.paddock.dev` API: what users write and what status shows. Doc comments on its types are what `kubectl explain` prints.
 
+pub mod change;
 pub mod conditions;
-pub mod crd;
 pub mod for_provider;
 pub mod launch_template;
 pub mod memory;
@@ -10,7 +10,9 @@ pub mod parameter;
 pub mod provider_config;
 pub mod reference;
 pub mod resolved;
+pub mod settings;
 pub mod status;
+pub mod update;
 
 pub use conditions::{Hold, Reason};
 pub use for_provider::ForProvider;

@@ -26,7 +26,7 @@ pub struct Resolved {
     pub launch_template_id: Option<String>,
     /// Where each referenced value came from, by field.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub sources: BTreeMap<String, Source>,
+    pub sources: BTreeMap<String, ReferenceSource>,
     /// What each parameter resolved to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parameters: Vec<ResolvedParameter>,
@@ -38,7 +38,7 @@ pub struct Resolved {
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Source {
+pub struct ReferenceSource {
     /// The objects that gave the value.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub from: Vec<String>,

@@ -6,11 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::change::Change;
 use super::is_default;
 use super::memory::Memory;
 use super::provider_config::AssumeRole;
 use super::resolved::Resolved;
-use crate::model::{Change, Config, Issue, Update};
+use super::settings::Config;
+use super::update::{Issue, Update};
 
 /// What Paddock sees and remembers. Losing it never touches a node.
 #[skip_serializing_none]

@@ -9,8 +9,8 @@ use aws_sdk_autoscaling::types::{Filter, Tag, TagDescription};
 use super::error::required;
 use super::paging;
 use super::session::Session;
-use crate::cloud::Result;
 use crate::model::{AsgTag, AsgTags};
+use crate::ports::cloud::Result;
 
 const SERVICE: &str = "autoscaling";
 const TAGS_PER_CALL: usize = 25;

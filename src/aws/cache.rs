@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
-use crate::cloud::{Result, Urgency};
+use crate::ports::cloud::{Result, Urgency};
 
 #[derive(Clone, Copy)]
 pub enum Keep {

@@ -9,8 +9,8 @@ use aws_sdk_cloudformation::types::{Export, Parameter, Stack, StackResourceSumma
 use super::error::{found, required};
 use super::paging;
 use super::session::Session;
-use crate::cloud::{Place, Result};
 use crate::model::Tags;
+use crate::ports::cloud::{AccountRegion, Result};
 
 const SERVICE: &str = "cloudformation";
 /// What CloudFormation shows in place of a `NoEcho` parameter's value.
@@ -21,7 +21,7 @@ pub struct DeployedStack {
     pub name: String,
     /// The stack's ARN, which is `AWS::StackId`.
     pub id: String,
-    pub place: Place,
+    pub place: AccountRegion,
     /// YAML or JSON, after any transforms.
     pub template: String,
     /// As they were given. `NoEcho` parameters are left out, since their values cannot be read.

@@ -15,7 +15,7 @@ use super::Options;
 use super::error::{required, root_cause, steady};
 use super::gate::{Gate, Operation};
 use crate::api::provider_config::AssumeRole;
-use crate::cloud::{Error, ErrorKind, Result, Urgency};
+use crate::ports::cloud::{Error, ErrorKind, Result, Urgency};
 
 const RENEW_AHEAD: Duration = Duration::from_secs(5 * 60);
 /// Credentials that name no end are read again this often, in case their file was rewritten.
@@ -25,13 +25,13 @@ const CHAIN_TIMEOUT: Duration = Duration::from_secs(30);
 const MISSING: &str = "none were found; in a cluster, give Paddock's service account a role with EKS Pod Identity or \
                        IRSA; elsewhere, set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
 
-enum Source {
+enum CredentialSource {
     Chain(Option<SharedCredentialsProvider>),
     Role { role: AssumeRole, sts: aws_sdk_sts::Client, gate: Gate },
 }
 
 pub struct Keys {
-    source: Source,
+    source: CredentialSource,
     pause: Duration,
     held: Mutex<Option<Held>>,
     /// Locked by the one task that renews. It holds the last failure, which others share for `pause`.
@@ -48,16 +48,16 @@ struct Held {
 
 impl Keys {
     pub fn own(chain: Option<SharedCredentialsProvider>, options: &Options) -> Self {
-        Self::new(Source::Chain(chain), options.briefly())
+        Self::new(CredentialSource::Chain(chain), options.briefly())
     }
 
     /// `sts` and `gate` sign with the controller's own credentials.
     pub fn of_role(role: AssumeRole, sts: aws_sdk_sts::Client, gate: Gate) -> Self {
         let pause = gate.common.options.briefly();
-        Self::new(Source::Role { role, sts, gate }, pause)
+        Self::new(CredentialSource::Role { role, sts, gate }, pause)
     }
 
-    fn new(source: Source, pause: Duration) -> Self {
+    fn new(source: CredentialSource, pause: Duration) -> Self {
         Self { source, pause, held: Mutex::default(), renewal: tokio::sync::Mutex::default() }
     }
 
@@ -126,8 +126,8 @@ impl Keys {
     /// Boxed, since assuming a role needs the controller's own keys in turn.
     fn fetch(&self) -> BoxFuture<'_, Result<Credentials>> {
         match &self.source {
-            Source::Chain(chain) => Box::pin(from_chain(chain.as_ref())),
-            Source::Role { role, sts, gate } => Box::pin(assume(role, sts, gate)),
+            CredentialSource::Chain(chain) => Box::pin(from_chain(chain.as_ref())),
+            CredentialSource::Role { role, sts, gate } => Box::pin(assume(role, sts, gate)),
         }
     }
 }

@@ -8,7 +8,7 @@ use aws_smithy_runtime_api::client::result::SdkError;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use regex_lite::Regex;
 
-use crate::cloud::{Error, ErrorKind, Result};
+use crate::ports::cloud::{Error, ErrorKind, Result};
 
 const LONGEST_MESSAGE: usize = 800;
 

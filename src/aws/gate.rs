@@ -6,7 +6,7 @@ use super::credentials::Keys;
 use super::error::{Class, Failure};
 use super::limiter::Limiter;
 use super::{Call, Common, Outcome};
-use crate::cloud::{Error, ErrorKind, Place, Result, Urgency};
+use crate::ports::cloud::{AccountRegion, Error, ErrorKind, Result, Urgency};
 
 #[derive(Clone, Copy)]
 pub struct Operation {
@@ -23,13 +23,13 @@ impl Operation {
 
 pub struct Gate {
     pub common: Arc<Common>,
-    pub place: Place,
+    pub place: AccountRegion,
     pub keys: Arc<Keys>,
     limiter: Arc<Limiter>,
 }
 
 impl Gate {
-    pub fn new(common: &Arc<Common>, place: Place, keys: &Arc<Keys>) -> Self {
+    pub fn new(common: &Arc<Common>, place: AccountRegion, keys: &Arc<Keys>) -> Self {
         Self { common: common.clone(), limiter: common.limiters.of(&place), place, keys: keys.clone() }
     }
 

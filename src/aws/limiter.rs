@@ -8,11 +8,11 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::cloud::{Place, Urgency};
+use crate::ports::cloud::{AccountRegion, Urgency};
 
 pub struct Limiters {
     rate: f64,
-    by_place: Mutex<HashMap<Place, Weak<Limiter>>>,
+    by_place: Mutex<HashMap<AccountRegion, Weak<Limiter>>>,
 }
 
 impl Limiters {
@@ -21,7 +21,7 @@ impl Limiters {
     }
 
     /// Two roles of one account get the same limiter.
-    pub fn of(&self, place: &Place) -> Arc<Limiter> {
+    pub fn of(&self, place: &AccountRegion) -> Arc<Limiter> {
         let mut by_place = self.by_place.lock();
         by_place.get(place).and_then(Weak::upgrade).unwrap_or_else(|| {
             by_place.retain(|_, limiter| limiter.strong_count() > 0);

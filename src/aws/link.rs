@@ -12,9 +12,9 @@ use super::credentials::{Keys, Signer};
 use super::error::required;
 use super::gate::{Gate, Operation};
 use crate::api::provider_config::AssumeRole;
-use crate::cloud::{Error, ErrorKind, Place, Result, Urgency};
 use crate::model::ami::Hardware;
 use crate::model::{Cluster, SsmParameter, Tags, TemplateRef, TemplateVersion, Update};
+use crate::ports::cloud::{AccountRegion, Error, ErrorKind, Result, Urgency};
 
 pub struct Link {
     pub gate: Gate,
@@ -52,7 +52,7 @@ impl Link {
             let signer = SharedCredentialsProvider::new(Signer(keys.clone()));
             common.config.to_builder().region(Region::new(region.to_owned())).credentials_provider(signer).build()
         };
-        let expected = role.and_then(|role| place(&role.role_arn, region)).unwrap_or_else(|| Place {
+        let expected = role.and_then(|role| place(&role.role_arn, region)).unwrap_or_else(|| AccountRegion {
             partition: "unknown".into(),
             account: "unknown".into(),
             region: region.into(),
@@ -69,7 +69,7 @@ impl Link {
     }
 }
 
-async fn identify(config: &SdkConfig, gate: &Gate) -> Result<Place> {
+async fn identify(config: &SdkConfig, gate: &Gate) -> Result<AccountRegion> {
     const NAME: &str = "GetCallerIdentity";
     let request = aws_sdk_sts::Client::new(config).get_caller_identity();
     let reply = gate.send(Operation { service: "sts", name: NAME }, Urgency::Change, || request.clone().send()).await;
@@ -81,8 +81,8 @@ async fn identify(config: &SdkConfig, gate: &Gate) -> Result<Place> {
     required(reply.arn().and_then(|arn| place(arn, &gate.place.region)), NAME, "ARN")
 }
 
-fn place(arn: &str, region: &str) -> Option<Place> {
+fn place(arn: &str, region: &str) -> Option<AccountRegion> {
     let ["arn", partition, _, _, account, ..] = arn.split(':').collect::<Vec<_>>()[..] else { return None };
     let valid = !partition.is_empty() && account.len() == 12 && account.bytes().all(|digit| digit.is_ascii_digit());
-    valid.then(|| Place { partition: partition.into(), account: account.into(), region: region.into() })
+    valid.then(|| AccountRegion { partition: partition.into(), account: account.into(), region: region.into() })
 }

@@ -39,7 +39,7 @@ use self::limiter::Limiters;
 use self::link::Link;
 use self::session::Session;
 use crate::api::provider_config::AssumeRole;
-use crate::cloud::{Access, Cloud, Connector, Error, ErrorKind, Place, Result, Urgency};
+use crate::ports::cloud::{Access, AccountRegion, Cloud, Connector, Error, ErrorKind, Result, Urgency};
 
 #[derive(Clone)]
 pub struct Options {
@@ -91,7 +91,7 @@ impl Options {
 #[derive(Clone, Debug)]
 pub struct Call {
     /// The account is `unknown` for the one call that finds it out.
-    pub place: Place,
+    pub place: AccountRegion,
     pub service: &'static str,
     pub operation: &'static str,
     pub outcome: Outcome,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::cloud::{Error, ErrorKind, Result};
+use crate::ports::cloud::{Error, ErrorKind, Result};
 
 /// Far beyond any quota, at a hundred items a page.
 const MOST_PAGES: usize = 1000;

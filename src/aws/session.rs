@@ -12,12 +12,12 @@ use super::error::Failure;
 use super::gate::Operation;
 use super::link::Link;
 use super::{Options, autoscaling, cloudformation, ec2, eks, ssm};
-use crate::cloud::{Cloud, ErrorKind, Place, Result, Urgency};
 use crate::model::ami::Hardware;
 use crate::model::{
     AsgTags, Cluster, Config, ConfigPatch, ExternalId, Group, Roll, SsmParameter, Tags, Template, TemplateContent,
     TemplateRef, TemplateVersion, Update,
 };
+use crate::ports::cloud::{AccountRegion, Cloud, ErrorKind, Result, Urgency};
 
 const A_DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -61,7 +61,7 @@ impl Session {
 
 #[async_trait]
 impl Cloud for Session {
-    fn place(&self) -> &Place {
+    fn account_region(&self) -> &AccountRegion {
         &self.link.gate.place
     }
 

@@ -6,8 +6,8 @@ use aws_sdk_ssm::types::ParameterType;
 use super::error::{found, required};
 use super::session::Session;
 use super::timestamp;
-use crate::cloud::Result;
 use crate::model::SsmParameter;
+use crate::ports::cloud::Result;
 
 pub async fn parameter(session: &Session, name: &str) -> Result<Option<SsmParameter>> {
     const NAME: &str = "GetParameter";

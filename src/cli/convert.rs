@@ -8,10 +8,10 @@ use anyhow::Context;
 
 use super::output::{self, Tone};
 use crate::aws::{self, Aws, DeployedStack};
-use crate::cloud::Access;
 use crate::convert::{self, Level, Object, Options, Remark};
 use crate::input::{self, yaml};
 use crate::model::checks::Problem;
+use crate::ports::cloud::Access;
 use crate::validate;
 
 #[derive(clap::Args)]

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use super::output;
-use crate::api::crd;
 use crate::input::yaml;
+use crate::model::crd;
 
 pub fn run() -> anyhow::Result<ExitCode> {
     output::text(&yaml::stream(&crd::all()))?;

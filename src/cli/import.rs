@@ -6,11 +6,11 @@ use anyhow::{Context, anyhow};
 
 use super::live::{self, Reading};
 use super::output::{self, Tone};
-use crate::cloud::{Access, Cloud, Connector, Urgency};
 use crate::controller::options::object_name;
 use crate::import::{self, Destination, Imported, Live};
 use crate::input::yaml;
 use crate::model::{ExternalId, State};
+use crate::ports::cloud::{Access, Cloud, Connector, Urgency};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +40,7 @@ fn cluster_name(text: &str) -> Result<String, &'static str> {
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let access = Access { region: args.region.clone(), assume_role: None };
     let cloud = args.reading.aws().await.connect(&access, Urgency::Change).await?;
-    let (cluster, place) = (&args.cluster, cloud.place());
+    let (cluster, place) = (&args.cluster, cloud.account_region());
     let listed = cloud.group_names(cluster).await?.with_context(|| {
         format!("there is no cluster {cluster} in the account {} and the region {}", place.account, place.region)
     })?;

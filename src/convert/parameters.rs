@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::value::Value;
 use crate::model::digest;
-use crate::resolve::placeholder;
+use crate::model::placeholder;
 
 const MAX_NAME: usize = 56;
 const BUILT_IN: [(&str, &str); 3] =

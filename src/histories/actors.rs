@@ -10,7 +10,7 @@ use super::steps::{Meddling, Step};
 use super::wish::{OWNER_TAG, THEIRS, name};
 use super::world::{State, World};
 use crate::api::annotation;
-use crate::controller::pass::Next;
+use crate::controller::node_group::Next;
 
 const SOMEONE_ELSE: &str = "elsewhere/platform/workers";
 

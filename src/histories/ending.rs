@@ -10,7 +10,7 @@ use super::referee::{Ruling, require};
 use super::steps::Step;
 use super::wish::name;
 use super::world::{Mishaps, State, World};
-use crate::controller::pass::Next;
+use crate::controller::node_group::Next;
 
 const MOST_PASSES: usize = 60;
 

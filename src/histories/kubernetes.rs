@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use super::world::State;
 use crate::api::{FINALIZER, NodeGroup};
-use crate::controller::store::{Error, Event, Store};
+use crate::ports::owners::Owners;
+use crate::ports::store::{Error, Event, Store};
 
 #[derive(Default)]
 pub struct Kubernetes {
@@ -114,11 +115,14 @@ impl Store for Client {
         self.0.lock().count("Events");
     }
 
-    async fn names_in(&self, _: &str) -> Result<Vec<String>, Error> {
-        Ok(vec!["workers".into()])
-    }
-
     async fn is_uninstalling(&self) -> Result<bool, Error> {
         Ok(false)
+    }
+}
+
+#[async_trait]
+impl Owners for Client {
+    async fn names_in(&self, _: &str) -> Result<Vec<String>, Error> {
+        Ok(vec!["workers".into()])
     }
 }

@@ -17,12 +17,13 @@ use super::referee::Ledger;
 use super::steps::Mishap;
 use super::wish::{OWNER_TAG, THEIRS, Wish};
 use crate::aws::{Aws, Options};
-use crate::clock::Clock;
-use crate::cloud::Urgency;
-use crate::controller::pass::{self, Context, Next, Settings, Surveyor};
-use crate::controller::sources::Direct;
-use crate::controller::turns::Turns;
-use crate::resolve::catalogue::Catalogue;
+use crate::controller::node_group::{self, Context, Next};
+use crate::engine::turns::Turns;
+use crate::engine::{Observer, Settings};
+use crate::kubernetes::catalogue::Catalogue;
+use crate::kubernetes::sources::Direct;
+use crate::ports::clock::Clock;
+use crate::ports::cloud::Urgency;
 
 /// How long after a change a read may still show what was before.
 const STALE_FOR: SignedDuration = SignedDuration::from_secs(30);
@@ -208,14 +209,15 @@ impl World {
     }
 
     fn start_controller(&self) -> Context {
-        let surveyor = Surveyor {
+        let observer = Observer {
             settings: Settings { installation_id: "test".into(), require_provider_config: false, time_scale: 1 },
             clock: Arc::new(self.sim.clone()),
             connector: Arc::new(Aws::simulated(Options::default(), &self.sim)),
             objects: Arc::new(self.state.lock().objects()),
+            owners: Some(Arc::new(Client(self.state.clone()))),
             turns: Turns::new(3),
         };
-        Context { surveyor, store: Arc::new(Client(self.state.clone())) }
+        Context { observer, store: Arc::new(Client(self.state.clone())) }
     }
 
     pub async fn pass(&mut self) -> Next {
@@ -225,14 +227,14 @@ impl World {
             let age = std::mem::take(&mut state.mishaps.stale_object);
             let Some(object) = state.kubernetes.as_of(age).filter(|_| !state.has_failed()) else { return Next::Gone };
             let object = serde_json::from_value(object.clone()).unwrap();
-            controller.surveyor.objects = Arc::new(state.objects());
+            controller.observer.objects = Arc::new(state.objects());
             state.count("passes");
             if age > 0 {
                 state.count("stale reads of Kubernetes");
             }
             object
         };
-        let next = pass::run(&controller, object, Urgency::Change).await.next;
+        let next = node_group::run(&controller, object, Urgency::Change).await.next;
         tokio::time::advance(Duration::from_millis(100)).await;
 
         let state = &mut *self.state.lock();

@@ -1,11 +1,11 @@
 //! What AWS reports. Its enums stay text, so that a value that AWS adds tomorrow works today.
 
-use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
+use std::collections::BTreeMap;
 
-use super::{Config, ExternalId, Tags};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Config, ExternalId, Issue, Tags, Update};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Group {
@@ -53,41 +53,6 @@ impl Group {
     pub fn has_custom_image(&self) -> bool {
         self.config.ami_type.as_deref() == Some("CUSTOM")
     }
-}
-
-/// A health issue of a group, or an error of an update.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Issue {
-    /// EKS's code for it.
-    pub code: String,
-    /// EKS's words.
-    pub message: String,
-    /// The resources concerned.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub resource_ids: Vec<String>,
-}
-
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Update {
-    /// The update's ID.
-    pub id: String,
-    /// ConfigUpdate or VersionUpdate.
-    #[serde(rename = "type")]
-    pub kind: String,
-    /// InProgress, Successful, Failed or Cancelled.
-    pub status: String,
-    /// Why it failed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub errors: Vec<Issue>,
-    #[serde(skip)]
-    pub created_at: Option<Timestamp>,
-    /// By EKS's names, such as `Version` and `LaunchTemplateVersion`.
-    #[serde(skip)]
-    pub params: Tags,
 }
 
 impl Update {
@@ -141,3 +106,12 @@ pub struct SsmParameter {
     pub is_list: bool,
     pub modified_at: Option<Timestamp>,
 }
+
+/// A tag's value on an Auto Scaling group.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct AsgTag {
+    pub value: String,
+    pub propagate_at_launch: bool,
+}
+
+pub type AsgTags = BTreeMap<String, AsgTag>;

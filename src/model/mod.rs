@@ -2,7 +2,7 @@
 
 pub mod ami;
 pub mod checks;
-mod config;
+pub mod crd;
 mod desired;
 mod external_id;
 mod field;
@@ -12,16 +12,22 @@ mod from_spec;
 mod live;
 mod overlay;
 pub mod owner;
+pub mod placeholder;
 pub mod release;
 mod request;
+mod taint;
 pub mod window;
 
-pub use config::*;
 pub use desired::*;
 pub use external_id::*;
 pub use field::*;
 pub use live::*;
 pub use request::*;
+
+// Status shows these, so their schemas are part of the API.
+pub use crate::api::change::*;
+pub use crate::api::settings::*;
+pub use crate::api::update::*;
 
 use sha2::{Digest, Sha256};
 

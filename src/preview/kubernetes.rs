@@ -13,9 +13,10 @@ use kube::{Api, Client, Config, ResourceExt};
 use serde::Deserialize;
 
 use crate::api::{NodeGroup, NodeGroupStatus, tag};
-use crate::controller::kube_error::within;
-use crate::controller::store::{Error, Event, Store};
-use crate::objects::Key;
+use crate::kubernetes::error::within;
+use crate::ports::objects::Key;
+use crate::ports::owners::Owners;
+use crate::ports::store::Error;
 
 const DEADLINE: Duration = Duration::from_secs(20);
 
@@ -109,24 +110,9 @@ fn is_configured() -> bool {
     (has_kubeconfig && !names_no_context()) || set("KUBERNETES_SERVICE_HOST").is_some()
 }
 
-/// A survey only asks whether another owner lives.
 #[async_trait]
-impl Store for Kubernetes {
+impl Owners for Kubernetes {
     async fn names_in(&self, namespace: &str) -> Result<Vec<String>, Error> {
         Ok(self.list(namespace).await?.iter().map(ResourceExt::name_any).collect())
     }
-
-    async fn is_uninstalling(&self) -> Result<bool, Error> {
-        Ok(false)
-    }
-
-    async fn set_finalizer(&self, object: &NodeGroup, _: bool) -> Result<NodeGroup, Error> {
-        self.write_status(object).await
-    }
-
-    async fn write_status(&self, _: &NodeGroup) -> Result<NodeGroup, Error> {
-        Err(Error::Forbidden("a plan writes nothing".into()))
-    }
-
-    fn publish(&self, _: &NodeGroup, _: Event) {}
 }

@@ -9,12 +9,11 @@ use serde::Serialize;
 pub use self::kubernetes::Kubernetes;
 use crate::api::node_group::ManagementPolicy;
 use crate::api::{Hold, NodeGroup, Reason, tag};
-use crate::cloud::{Place, Urgency};
-use crate::controller::pass::{Notes, Surveyor};
-use crate::controller::store::Store;
+use crate::engine::plan::{Plan, Step, Write};
+use crate::engine::{Observer, StatusDraft};
 use crate::model::{Change, Config, Effect};
-use crate::objects::Key;
-use crate::plan::{Plan, Step, Write};
+use crate::ports::cloud::{AccountRegion, Urgency};
+use crate::ports::objects::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Action {
@@ -29,7 +28,7 @@ pub enum Action {
 
 pub struct Preview {
     pub key: Key,
-    pub place: Option<Place>,
+    pub place: Option<AccountRegion>,
     pub external_name: Option<String>,
     pub action: Action,
     pub changes: Vec<Change>,
@@ -43,17 +42,17 @@ pub struct Preview {
 
 impl Preview {
     /// `object` is as it would be stored, with the status that it has now.
-    pub async fn of(object: &NodeGroup, surveyor: &Surveyor, store: Option<&dyn Store>) -> Self {
-        let mut notes = Notes::new(object.status.clone().unwrap_or_default());
-        notes.honour_request(object);
+    pub async fn of(object: &NodeGroup, observer: &Observer) -> Self {
+        let mut draft = StatusDraft::new(object.status.clone().unwrap_or_default());
+        draft.honour_request(object);
         let surveyed = match object.metadata.deletion_timestamp {
             Some(_) => {
                 Err(Reason::Deleting.because("the stored object is being deleted, which applying does not undo"))
             }
-            None => surveyor.survey(object, &mut notes, store, Urgency::Change).await,
+            None => observer.survey(object, &mut draft, Urgency::Change).await,
         };
         let mut plan = surveyed.map_or_else(|hold| Plan { holds: vec![hold], ..Plan::default() }, |survey| survey.plan);
-        let is_recorded = notes.status.identity.is_some_and(|identity| identity.arn.is_some());
+        let is_recorded = draft.status.identity.is_some_and(|identity| identity.arn.is_some());
         let mut action = action(object, &plan, is_recorded);
         if let Some(annotation) = object.paused_by().filter(|_| action != Action::None) {
             plan.holds.insert(0, Reason::Paused.because(format!("the annotation {annotation} stops everything")));
@@ -62,8 +61,8 @@ impl Preview {
         let template = object.spec.for_provider.launch_template.as_ref();
         Self {
             key: Key::of(object),
-            place: notes.place,
-            external_name: notes.status.external_name,
+            place: draft.place,
+            external_name: draft.status.external_name,
             action,
             changes: plan.changes,
             writes_template: plan.creates.is_some() && template.is_some_and(|template| template.data.is_some()),

@@ -2,9 +2,9 @@
 
 use super::{Fault, Stage};
 use crate::api::{ForProvider, NodeGroup, annotation};
+use crate::engine::resolve;
 use crate::model::window::Windows;
 use crate::model::{ExternalId, halves};
-use crate::resolve;
 
 pub fn check(object: &NodeGroup) -> Vec<Fault> {
     let offline = resolve::offline(&object.spec);

@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 
 use super::suggest::{self, clip};
 use super::{Fault, fixes, metadata};
-use crate::api::crd;
 use crate::input::Node;
 use crate::model::checks::Kind;
+use crate::model::crd;
 
 static NODE_GROUP: LazyLock<Value> = LazyLock::new(|| of_object(&crd::node_group()));
 static PROVIDER_CONFIG: LazyLock<Value> = LazyLock::new(|| of_object(&crd::provider_config()));

@@ -15,9 +15,9 @@ use self::transport::list;
 use self::xml::Element;
 use super::error::found;
 use super::session::Session;
-use crate::cloud::Result;
 use crate::model::Tags;
 use crate::model::ami::{Accelerator, Architecture, Hardware};
+use crate::ports::cloud::Result;
 
 const TYPES_PER_CALL: usize = 100;
 

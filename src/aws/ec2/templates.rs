@@ -8,8 +8,8 @@ use super::transport::{call, list};
 use super::xml::Element;
 use crate::aws::error::{found, steady};
 use crate::aws::session::Session;
-use crate::cloud::{Error, ErrorKind, Result};
 use crate::model::{Tags, Template, TemplateContent, TemplateRef, TemplateVersion};
+use crate::ports::cloud::{Error, ErrorKind, Result};
 
 const VERSIONS_PER_CALL: usize = 200;
 

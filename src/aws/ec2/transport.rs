@@ -20,7 +20,7 @@ use crate::aws::error::{Failure, required, root_cause};
 use crate::aws::link::Link;
 use crate::aws::session::Session;
 use crate::aws::{paging, setting};
-use crate::cloud::Result;
+use crate::ports::cloud::Result;
 
 const SERVICE: &str = "ec2";
 const HEADERS: [(&str, &str); 2] = [

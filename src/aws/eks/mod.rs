@@ -11,8 +11,8 @@ use aws_sdk_eks::Client;
 use super::error::{found, required};
 use super::paging;
 use super::session::Session;
-use crate::cloud::Result;
 use crate::model::{Cluster, Config, ConfigPatch, ExternalId, Group, Roll, Tags, Update};
+use crate::ports::cloud::Result;
 
 const SERVICE: &str = "eks";
 const TAGS_PER_CALL: usize = 50;

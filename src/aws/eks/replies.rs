@@ -5,11 +5,11 @@ use aws_sdk_eks::types as sdk;
 use super::requests::{filled, said};
 use crate::aws::error::{required, steady};
 use crate::aws::timestamp;
-use crate::cloud::Result;
 use crate::model::{
     Cluster, Config, ExternalId, Group, Issue, NodeRepair, RemoteAccess, RepairOverride, Scaling, Taint, TemplateRef,
     Update, UpdateConfig, WarmPool,
 };
+use crate::ports::cloud::Result;
 
 pub fn cluster(operation: &'static str, cluster: Option<sdk::Cluster>) -> Result<Cluster> {
     let cluster = required(cluster, operation, "cluster")?;

@@ -11,7 +11,7 @@ use super::{Simulated, id, simulator};
 use crate::api::provider_config::AssumeRole;
 use crate::aws::http::Http;
 use crate::aws::{Aws, Options};
-use crate::cloud::{Access, Connector, ErrorKind, Result, Urgency};
+use crate::ports::cloud::{Access, Connector, ErrorKind, Result, Urgency};
 
 const ROLE: &str = "arn:aws:iam::444455556666:role/paddock";
 
@@ -27,7 +27,7 @@ async fn pass(aws: &Aws, external_id: &str) -> Result<String> {
     let role = AssumeRole { role_arn: ROLE.into(), external_id: Some(external_id.into()) };
     let cloud = aws.connect(&Access { region: None, assume_role: Some(role) }, Urgency::Poll).await?;
     cloud.group(&id("workers")).await?;
-    Ok(cloud.place().account.clone())
+    Ok(cloud.account_region().account.clone())
 }
 
 #[tokio::test(start_paused = true)]

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::{connect, from_yaml, id, simulator, usual};
 use crate::aws::{Aws, Options, Outcome};
-use crate::cloud::{Access, Connector, ErrorKind, Urgency};
+use crate::ports::cloud::{Access, Connector, ErrorKind, Urgency};
 
 #[tokio::test(start_paused = true)]
 async fn retries_count_against_the_rate_limit() {

@@ -8,8 +8,8 @@ use tokio::time::sleep;
 
 use super::{from_yaml, simulator, usual};
 use crate::aws::{Aws, Options};
-use crate::cloud::Access;
 use crate::model::ami::{Accelerator, Architecture};
+use crate::ports::cloud::Access;
 
 const POLL: Duration = Duration::from_secs(60);
 

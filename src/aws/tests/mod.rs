@@ -16,8 +16,8 @@ use aws_smithy_types::body::SdkBody;
 use paddock_dev::sim::{CLUSTER, REGION, Reply, Sim};
 
 use super::{Aws, Options};
-use crate::cloud::{Access, Cloud, Connector, Urgency};
 use crate::model::ExternalId;
+use crate::ports::cloud::{Access, Cloud, Connector, Urgency};
 
 struct Simulated(Sim);
 

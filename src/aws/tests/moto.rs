@@ -11,9 +11,9 @@ use serde_json::json;
 use super::{from_yaml, keys, token};
 use crate::aws::http::Http;
 use crate::aws::{Aws, Options};
-use crate::cloud::{Access, Cloud, Connector, ErrorKind, Urgency};
 use crate::model::ami::{Accelerator, Architecture};
 use crate::model::{Tags, TemplateContent};
+use crate::ports::cloud::{Access, Cloud, Connector, ErrorKind, Urgency};
 
 async fn connect(moto: &Moto, key: &str, secret: &str) -> Arc<dyn Cloud> {
     let http = Http::default();

@@ -5,8 +5,8 @@ use paddock_dev::sim::{CLUSTER, Fault, ROLE};
 use serde_json::json;
 
 use super::{from_yaml, id, token, usual};
-use crate::cloud::ErrorKind;
 use crate::model::{AsgTag, AsgTags, Config, ConfigPatch, State};
+use crate::ports::cloud::ErrorKind;
 
 #[tokio::test(start_paused = true)]
 async fn every_setting_of_a_create_is_read_back() {

@@ -13,15 +13,15 @@ use indexmap::IndexMap;
 use super::live::{self, Reading};
 use super::output::{self, Format, Tone};
 use crate::api::{NodeGroup, Reason};
-use crate::clock::SystemClock;
 use crate::controller::options::{installation_id, object_name};
-use crate::controller::pass::{Settings, Surveyor};
-use crate::controller::sources::Direct;
-use crate::controller::store::Store;
-use crate::controller::turns::Turns;
-use crate::objects::Key;
+use crate::engine::turns::Turns;
+use crate::engine::{Observer, Settings};
+use crate::kubernetes::catalogue::Catalogue;
+use crate::kubernetes::sources::Direct;
+use crate::ports::clock::SystemClock;
+use crate::ports::objects::Key;
+use crate::ports::owners::Owners;
 use crate::preview::{self, Action, Kubernetes, Preview};
-use crate::resolve::catalogue::Catalogue;
 use crate::validate::{self, Loaded, Stage};
 
 /// Stands in the owner tag where the ID is not known. No real ID looks like it.
@@ -77,7 +77,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         (given, _) => given.clone(),
     };
     let client = kubernetes.as_ref().map(|kubernetes| kubernetes.client.clone());
-    let surveyor = Surveyor {
+    let kubernetes = kubernetes.map(Arc::new);
+    let observer = Observer {
         settings: Settings {
             installation_id: installation.unwrap_or_else(|| UNKNOWN_INSTALLATION.into()),
             require_provider_config: args.require_provider_config,
@@ -86,12 +87,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         clock: Arc::new(SystemClock),
         connector: Arc::new(args.reading.aws().await),
         objects: Arc::new(Direct::new(client, catalogue, loaded.others.iter().map(|other| other.root.to_json()))),
+        owners: kubernetes.clone().map(|kubernetes| kubernetes as Arc<dyn Owners>),
         // A turn changes when a roll starts, not whether.
         turns: Turns::new(usize::MAX),
     };
-    kubernetes.iter().flat_map(Kubernetes::statuses).for_each(|(key, status)| surveyor.turns.record(key, status));
-    let store = kubernetes.as_ref().map(|kubernetes| kubernetes as &dyn Store);
-    let mut previews = live::each("Planning", &objects, |object| Preview::of(object, &surveyor, store)).await;
+    kubernetes.iter().flat_map(|it| it.statuses()).for_each(|(key, status)| observer.turns.record(key, status));
+    let mut previews = live::each("Planning", &objects, |object| Preview::of(object, &observer)).await;
     preview::flag_rivals(&mut previews);
 
     match args.output {

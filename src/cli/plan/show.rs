@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::api::Reason;
 use crate::cli::output::{self, Tone};
+use crate::engine::plan::Write;
 use crate::model::{Change, Config, Effect};
-use crate::plan::Write;
 use crate::preview::{Action, Preview, is_failure};
 
 pub fn text(previews: &[Preview]) -> anyhow::Result<()> {

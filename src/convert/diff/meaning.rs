@@ -9,8 +9,8 @@ use crate::convert::schema::literal_of;
 use crate::convert::value::{Field, Value};
 use crate::convert::{Format, Group, Options, parameters};
 use crate::input::Span;
+use crate::model::placeholder::{self, Piece};
 use crate::model::{digest, halves};
-use crate::resolve::placeholder::{self, Piece};
 
 /// A parameter that grows past this is compared by its digest, so that parameters cannot multiply each other.
 const MAX_PARAMETER_BYTES: usize = 4096;

@@ -15,7 +15,7 @@ fn the_chart_holds_the_crds_that_the_binary_prints() {
 /// One test, because the second file is rendered from the first.
 #[test]
 fn the_chart_knows_the_referenceable_kinds_and_deploy_is_the_chart() {
-    assert_current("charts/paddock/files/reference-kinds.yaml", &read("src/resolve/kinds.yaml"));
+    assert_current("charts/paddock/files/reference-kinds.yaml", &read("src/kubernetes/kinds.yaml"));
 
     let rendered = template("crds: {enabled: false}", &[]);
     let mut manifest =

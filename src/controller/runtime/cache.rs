@@ -1,0 +1,176 @@
+//! The NodeGroups that are watched. Each is kept as compact JSON and decoded for a pass, which takes a fraction of the
+//! memory of the decoded form and lets an object that does not decode be kept like any other.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::stored::Stored;
+use crate::ports::objects::Key;
+
+#[derive(Default)]
+pub struct Cache(Mutex<Inner>);
+
+#[derive(Default)]
+struct Inner {
+    entries: HashMap<Arc<Key>, Entry>,
+    /// Counts the lists that have begun.
+    list: u64,
+}
+
+struct Entry {
+    stored: Arc<Stored>,
+    seen_in_list: u64,
+    /// The list during or after which we last wrote the object.
+    written_in_list: Option<u64>,
+}
+
+/// What a version from the watch means for its object.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Seen {
+    New,
+    /// The name now belongs to another object.
+    Recreated,
+    Changed,
+    NothingToDo,
+}
+
+impl Cache {
+    pub fn get(&self, key: &Key) -> Option<Arc<Stored>> {
+        self.0.lock().entries.get(key).map(|entry| entry.stored.clone())
+    }
+
+    pub fn all(&self) -> Vec<Arc<Stored>> {
+        self.0.lock().entries.values().map(|entry| entry.stored.clone()).collect()
+    }
+
+    pub fn begin_list(&self) {
+        self.0.lock().list += 1;
+    }
+
+    /// The objects that the list just ended did not hold.
+    pub fn unlisted(&self) -> Vec<Arc<Key>> {
+        let inner = self.0.lock();
+        inner.entries.iter().filter(|(_, entry)| entry.seen_in_list < inner.list).map(|(key, _)| key.clone()).collect()
+    }
+
+    pub fn watched(&self, stored: Arc<Stored>) -> Seen {
+        let mut inner = self.0.lock();
+        let list = inner.list;
+        let seen = match inner.entries.get_mut(&stored.key) {
+            None => Seen::New,
+            Some(entry) if entry.stored.uid != stored.uid => Seen::Recreated,
+            Some(entry) => {
+                entry.seen_in_list = list;
+                // A list that began after our write is believed whatever its versions: etcd may have been restored.
+                if entry.written_in_list == Some(list) && stored.is_older_than(&entry.stored) {
+                    return Seen::NothingToDo;
+                }
+                let needs_pass = stored.needs_pass_after(&entry.stored);
+                entry.stored = stored;
+                return if needs_pass { Seen::Changed } else { Seen::NothingToDo };
+            }
+        };
+        inner.entries.insert(stored.key.clone(), Entry { stored, seen_in_list: list, written_in_list: None });
+        seen
+    }
+
+    /// Takes in the reply to a write of ours, which may be ahead of the watch or behind it.
+    pub fn written(&self, stored: Arc<Stored>) {
+        let mut inner = self.0.lock();
+        let list = inner.list;
+        if let Some(entry) = inner.entries.get_mut(&stored.key)
+            && entry.stored.uid == stored.uid
+            && !stored.is_older_than(&entry.stored)
+        {
+            entry.stored = stored;
+            entry.written_in_list = Some(list);
+        }
+    }
+
+    pub fn remove(&self, key: &Key) {
+        self.0.lock().entries.remove(key);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::super::stored::Received;
+    use super::*;
+    use crate::api::FINALIZER;
+
+    fn version(resource_version: u32, edit: impl FnOnce(&mut Value)) -> Arc<Stored> {
+        let mut object = json!({
+            "metadata": {"name": "a", "namespace": "n", "uid": "1", "generation": 1, "finalizers": [FINALIZER]},
+            "spec": {"forProvider": {}},
+            "status": {"conditions": [{"type": "Synced", "status": "True", "reason": "InSync"}]},
+        });
+        object["metadata"]["resourceVersion"] = resource_version.to_string().into();
+        edit(&mut object);
+        serde_json::from_value::<Received>(object).unwrap().stored
+    }
+
+    fn holding(stored: Arc<Stored>) -> Cache {
+        let cache = Cache::default();
+        cache.begin_list();
+        assert_eq!(cache.watched(stored), Seen::New);
+        cache
+    }
+
+    #[test]
+    fn only_what_a_pass_acts_on_starts_one() {
+        let owner = json!([{"apiVersion": "v1", "kind": "X", "name": "x", "uid": "2"}]);
+        let last_applied = json!({"kubectl.kubernetes.io/last-applied-configuration": "{}"});
+        for (part, field, value, expected) in [
+            ("metadata", "generation", json!(2), Seen::Changed),
+            ("metadata", "annotations", json!({"paddock.dev/paused": "true"}), Seen::Changed),
+            ("metadata", "finalizers", json!([]), Seen::Changed),
+            ("metadata", "deletionTimestamp", json!("2026-01-01T00:00:00Z"), Seen::Changed),
+            ("metadata", "ownerReferences", owner, Seen::Changed),
+            ("status", "conditions", Value::Null, Seen::Changed),
+            ("metadata", "uid", json!("3"), Seen::Recreated),
+            ("metadata", "labels", json!({"a": "b"}), Seen::NothingToDo),
+            ("metadata", "annotations", last_applied, Seen::NothingToDo),
+            ("status", "externalName", json!("c:a"), Seen::NothingToDo),
+        ] {
+            let cache = holding(version(1, |_| {}));
+            assert_eq!(cache.watched(version(2, |object| object[part][field] = value)), expected, "{field}");
+        }
+    }
+
+    #[test]
+    fn adding_our_finalizer_starts_no_pass() {
+        let cache = holding(version(1, |object| object["metadata"]["finalizers"] = Value::Null));
+        assert_eq!(cache.watched(version(2, |_| {})), Seen::NothingToDo);
+    }
+
+    #[test]
+    fn neither_a_late_watch_nor_a_late_reply_takes_the_cache_back() {
+        let cache = holding(version(8, |_| {}));
+        let ours = version(10, |_| {});
+        cache.written(ours.clone());
+        cache.watched(version(9, |_| {}));
+        assert!(Arc::ptr_eq(&cache.all()[0], &ours));
+
+        let theirs = version(12, |_| {});
+        cache.watched(theirs.clone());
+        cache.written(version(11, |_| {}));
+        assert!(Arc::ptr_eq(&cache.all()[0], &theirs));
+    }
+
+    #[test]
+    fn a_new_list_is_believed() {
+        let cache = holding(version(8, |_| {}));
+        cache.written(version(10, |_| {}));
+        cache.begin_list();
+        assert_eq!(cache.unlisted().len(), 1);
+
+        let restored = version(3, |_| {});
+        cache.watched(restored.clone());
+        assert!(Arc::ptr_eq(&cache.all()[0], &restored));
+        assert!(cache.unlisted().is_empty());
+    }
+}

@@ -1,0 +1,18 @@
+//! All that decides when passes run: watches, the scheduler, the lease, metrics and probes.
+
+mod cache;
+mod cluster;
+mod events;
+mod fleet;
+mod http;
+mod kube_store;
+mod lease;
+mod metrics;
+mod schedule;
+mod scheduler;
+mod service;
+mod stored;
+mod undecodable;
+mod workers;
+
+pub use service::Controller;

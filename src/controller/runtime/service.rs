@@ -1,0 +1,158 @@
+//! The controller's life: start, lead or stand by, and stop.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Context as _;
+use kube::Api;
+use tokio::net::TcpListener;
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+use tracing::{info, warn};
+
+use super::cache::Cache;
+use super::cluster::{self, Cluster};
+use super::events::Events;
+use super::fleet::Fleet;
+use super::http::Endpoints;
+use super::kube_store::KubeStore;
+use super::lease::{Elector, Fence};
+use super::metrics::{Gauges, Metrics};
+use super::schedule::{Pauses, Schedule};
+use super::scheduler::Scheduler;
+use super::workers::Workers;
+use crate::aws::{self, Aws};
+use crate::controller::node_group::Context;
+use crate::controller::options::Options;
+use crate::engine::turns::Turns;
+use crate::engine::{Observer, Settings};
+use crate::kubernetes::catalogue::Catalogue;
+use crate::kubernetes::sources::Watched;
+use crate::ports::clock::SystemClock;
+
+/// How long passes, and then Events, get to finish at a stop. Cutting a pass short is safe, and only costs a retry.
+const GRACE: Duration = Duration::from_secs(2);
+/// How long the first pass waits for the kinds that groups can refer to.
+const SOURCES_DEADLINE: Duration = Duration::from_secs(30);
+
+pub struct Controller {
+    workers: Arc<Workers>,
+    endpoints: Arc<Endpoints>,
+    fence: Arc<Fence>,
+    elector: Option<Elector>,
+    running: JoinSet<()>,
+}
+
+impl Controller {
+    pub async fn start(options: &Options) -> anyhow::Result<Self> {
+        let catalogue = Catalogue::load(options.reference_kinds.as_deref())?;
+        let listener = TcpListener::bind(options.listen)
+            .await
+            .with_context(|| format!("cannot listen on {}; choose another address with --listen", options.listen))?;
+        let address = listener.local_addr()?;
+
+        let pauses = Pauses { poll_interval: options.poll_interval, time_scale: options.time_scale };
+        let (rate_limit, concurrency) = (options.aws_rate_limit, options.concurrency.into());
+        let schedule = Schedule::new(pauses, rate_limit, concurrency, Instant::now(), fastrand::Rng::new());
+        let scheduler = Arc::new(Scheduler::new(schedule));
+        let (cache, fence) = (Arc::<Cache>::default(), Arc::<Fence>::default());
+        let gauges = Gauges { cache: cache.clone(), scheduler: scheduler.clone(), fence: fence.clone() };
+        let metrics = Arc::new(Metrics::new(gauges));
+        let endpoints = Endpoints::serve(listener, metrics.clone());
+
+        let Cluster { client, node_groups, installation_id } = cluster::connect(options).await?;
+        info!(version = env!("CARGO_PKG_VERSION"), %address, installation_id, "started");
+
+        let instance = ["POD_NAME", "HOSTNAME"].iter().find_map(|name| std::env::var(name).ok());
+        let instance = instance.filter(|name| !name.is_empty()).unwrap_or_else(|| "paddock".into());
+        let elector = options.leader_elect.then(|| {
+            let namespace = options.lease_namespace.as_deref().unwrap_or(client.default_namespace());
+            let leases = Api::namespaced(client.clone(), namespace);
+            Elector::new(leases, options.lease_name(), &instance, fence.clone(), options.time_scale)
+        });
+
+        let events = Events::new(client.clone(), &instance);
+        let store = Arc::new(KubeStore { client: client.clone(), cache: cache.clone(), events });
+        let waker = scheduler.clone();
+        let sources =
+            Watched::start(client, options.namespace.clone(), catalogue, Arc::new(move |key| waker.wake(&key)));
+        let observer = Observer {
+            settings: Settings {
+                installation_id,
+                require_provider_config: options.require_provider_config,
+                time_scale: options.time_scale,
+            },
+            clock: Arc::new(SystemClock),
+            connector: Arc::new(connector(options, fence.clone(), scheduler.clone(), metrics.clone()).await),
+            objects: sources.clone(),
+            owners: Some(store.clone()),
+            turns: Turns::new(options.max_concurrent_rollouts),
+        };
+        let context = Context { observer, store: store.clone() };
+        let selector = options.watch_selector.clone();
+        let fleet = Fleet { api: node_groups, selector, pauses, cache, scheduler, sources, context };
+        let workers = Arc::new(Workers { fleet, store, metrics });
+        Ok(Self { workers, endpoints, fence, elector, running: JoinSet::new() })
+    }
+
+    /// Works for ever. Cancel it, and then call [`Self::stop`].
+    pub async fn run(&mut self) -> std::convert::Infallible {
+        let Self { workers, endpoints, fence, elector, running } = self;
+        let Some(elector) = elector else {
+            fence.open();
+            return lead(workers, endpoints, running).await;
+        };
+        loop {
+            elector.acquire(|| endpoints.set_ready()).await;
+            tokio::select! {
+                () = elector.hold() => {}
+                never = lead(workers, endpoints, running) => return never,
+            }
+            // The next term starts from a fresh list, which cannot be behind what another leader wrote meanwhile.
+            running.shutdown().await;
+            workers.fleet.clear();
+        }
+    }
+
+    pub async fn stop(mut self) {
+        _ = timeout(GRACE, async { while self.running.join_next().await.is_some() {} }).await;
+        self.fence.close();
+        self.running.shutdown().await;
+        if let Some(elector) = &self.elector {
+            elector.release().await;
+        }
+        _ = timeout(GRACE, self.workers.store.events.flushed()).await;
+    }
+}
+
+async fn lead(workers: &Arc<Workers>, endpoints: &Endpoints, running: &mut JoinSet<()>) -> std::convert::Infallible {
+    let listed = Notify::new();
+    let work = async {
+        if timeout(SOURCES_DEADLINE, workers.fleet.sources.ready()).await.is_err() {
+            warn!("some kinds that groups can refer to are not listed yet; groups that need them will wait");
+        }
+        listed.notified().await;
+        endpoints.set_ready();
+        workers.run(running).await
+    };
+    tokio::select! {
+        never = workers.fleet.watch(|| listed.notify_one()) => never,
+        never = work => never,
+    }
+}
+
+async fn connector(options: &Options, fence: Arc<Fence>, scheduler: Arc<Scheduler>, metrics: Arc<Metrics>) -> Aws {
+    let observer = move |call: aws::Call| {
+        scheduler.called(&call.place);
+        metrics.called(&call);
+    };
+    Aws::load(aws::Options {
+        rate_limit: options.aws_rate_limit,
+        poll_interval: options.poll_interval,
+        time_scale: options.time_scale,
+        fence: Arc::new(move || fence.is_open()),
+        observer: Arc::new(observer),
+    })
+    .await
+}

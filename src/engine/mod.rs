@@ -1,0 +1,38 @@
+//! Looking at a NodeGroup and deciding its next step. The controller and `paddock plan` share it. It knows no client.
+
+pub mod identify;
+mod observe;
+pub mod plan;
+pub mod resolve;
+mod search;
+mod survey;
+pub mod turns;
+
+use std::sync::Arc;
+
+pub use survey::{StatusDraft, Survey};
+
+use crate::ports::clock::Clock;
+use crate::ports::cloud::Connector;
+use crate::ports::objects::Objects;
+use crate::ports::owners::Owners;
+use turns::Turns;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub installation_id: String,
+    pub require_provider_config: bool,
+    /// Divides every built-in pause. It is 1 outside tests and the demo.
+    pub time_scale: u32,
+}
+
+/// All that it takes to look and to plan. It cannot write to Kubernetes.
+pub struct Observer {
+    pub settings: Settings,
+    pub clock: Arc<dyn Clock>,
+    pub connector: Arc<dyn Connector>,
+    pub objects: Arc<dyn Objects>,
+    /// Without it, every other owner of this installation counts as living.
+    pub owners: Option<Arc<dyn Owners>>,
+    pub turns: Turns,
+}

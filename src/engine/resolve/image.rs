@@ -1,0 +1,98 @@
+//! The AMI family in force, and the AMI type of a group that is about to be made.
+
+use std::collections::BTreeSet;
+
+use super::obstacle::Obstacle;
+use super::{Draft, Live, template};
+use crate::api::ForProvider;
+use crate::model::ami::{Family, Hardware};
+use crate::model::checks::Problem;
+use crate::model::owner::TEMPLATE_PREFIX;
+use crate::model::{Desired, Field, Group, State};
+use crate::ports::cloud::{Cloud, ErrorKind};
+
+/// The group from which a successor inherits. One that failed to start is made again from the spec alone.
+fn ancestor(live: Option<Live<'_>>) -> Option<&Group> {
+    live.map(|live| live.group).filter(|group| group.state() != State::CreateFailed)
+}
+
+/// As written, else the live group's, else the default. A custom image has none unless it is written,
+/// and neither has an AMI type that is newer than Paddock.
+pub fn family(spec: &ForProvider, live: Option<Live<'_>>) -> Option<Family> {
+    if let Some(family) = &spec.ami_family {
+        return Family::parse(family);
+    }
+    if spec.launch_template.as_ref().and_then(|template| template.data.as_ref()?.image_id.as_ref()).is_some() {
+        return None;
+    }
+    let inherited = ancestor(live).filter(|group| !group.has_custom_image()).and_then(|it| it.config.ami_type.as_ref());
+    spec.ami_type.as_ref().or(inherited).map_or(Some(Family::Al2023), |ami_type| Family::of(ami_type))
+}
+
+/// A successor takes over a template that the spec leaves unmanaged, unless it is one of Paddock's.
+fn inherits_template(desired: &Desired, group: &Group) -> bool {
+    let name = group.config.launch_template.as_ref().and_then(|template| template.name.as_deref());
+    let is_managed = desired.config.launch_template.is_some() || desired.template.is_some();
+    !is_managed && name.is_some_and(|name| !name.starts_with(TEMPLATE_PREFIX))
+}
+
+/// Whether the spec differs from the group in what decides an AMI type.
+fn differs(desired: &Desired, group: &Group) -> bool {
+    let (wanted, live) = (&desired.config, &group.config);
+    let set = |types: &Option<Vec<String>>| types.iter().flatten().cloned().collect::<BTreeSet<_>>();
+    let other_template = match (&wanted.launch_template, &live.launch_template) {
+        (Some(wanted), Some(live)) => !template::is_same(wanted, live),
+        (wanted, live) => (wanted.is_some() || desired.template.is_some()) && live.is_none(),
+    };
+    other_template
+        || (desired.template.is_some() && desired.template_has_instance_type)
+        || (group.has_custom_image() && !inherits_template(desired, group))
+        || (wanted.instance_types.is_some() && set(&wanted.instance_types) != set(&live.instance_types))
+        || desired.ami_family.is_some_and(|family| live.ami_type.as_deref().and_then(Family::of) != Some(family))
+}
+
+/// Sets `Desired::inferred_ami_type`. `in_template` is the instance type that the template names.
+pub async fn infer(draft: &mut Draft, cloud: &dyn Cloud, live: Option<Live<'_>>, in_template: Option<String>) {
+    let desired = &draft.desired;
+    let inputs =
+        [Field::AmiType, Field::AmiFamily, Field::InstanceTypes, Field::LaunchTemplate, Field::LaunchTemplateVersion];
+    let old = ancestor(live);
+    if desired.config.ami_type.is_some()
+        || desired.custom_image
+        || !inputs.into_iter().all(|field| desired.knows(field))
+        || old.is_some_and(|group| !differs(desired, group))
+    {
+        return;
+    }
+    let Some(family) = family(&draft.filled.spec, live) else { return };
+    let named = desired.config.instance_types.clone().or(in_template.map(|name| vec![name]));
+    let types = named.or_else(|| old?.config.instance_types.clone()).unwrap_or_default();
+    let described = if types.is_empty() { Ok(Default::default()) } else { cloud.hardware(&types).await };
+    let hardware = |name: &String| {
+        described.as_ref().ok().and_then(|all| all.get(name).copied()).or_else(|| Hardware::from_name(name))
+    };
+    let mut classified: Vec<_> = types.iter().filter_map(|name| Some((name.as_str(), hardware(name)?))).collect();
+    if let Err(error) = &described
+        && error.kind == ErrorKind::Retry
+        && classified.len() < types.len()
+    {
+        return draft
+            .give_up(Field::AmiType, Obstacle::unreadable("their hardware", error.clone()).at("instanceTypes"));
+    }
+    let old_type = old.and_then(|group| group.config.ami_type.as_deref());
+    // With nothing to go by, the old group's type or EKS's default stands, provided that it is of the right family.
+    if classified.is_empty() && !types.is_empty() && old_type.map_or(Some(Family::Al2023), Family::of) == Some(family) {
+        return;
+    }
+    // The instance type may lie in a template that the spec does not name. The old image tells what it is built for.
+    if types.is_empty() && old.is_some_and(|group| inherits_template(desired, group)) {
+        classified.extend(old_type.map(|old| (old, Hardware::of_ami_type(old))));
+    }
+    match family.ami_type(&classified) {
+        Ok(ami_type) => {
+            let stays_fips = family == Family::Bottlerocket && old_type.is_some_and(|old| old.ends_with("_FIPS"));
+            draft.desired.inferred_ami_type = Some(if stays_fips { ami_type + "_FIPS" } else { ami_type });
+        }
+        Err(message) => draft.refuse(&Problem { path: "instanceTypes".into(), message }),
+    }
+}

@@ -1,0 +1,155 @@
+//! From refs, selectors and parameters to a desired group.
+
+mod draft;
+mod image;
+mod obstacle;
+mod offline;
+mod parameters;
+mod provisional;
+mod references;
+mod substitute;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use draft::{Draft, fields_at};
+use obstacle::Obstacle;
+pub use offline::offline;
+use parameters::{CLUSTER_NAME, Scope, Trust};
+use references::Slot;
+
+use crate::api::resolved::{ParameterState, Resolved};
+use crate::api::{Hold, NodeGroup, Reason, tag};
+use crate::model::{Cluster, Desired, Group, placeholder};
+use crate::ports::cloud::Cloud;
+use crate::ports::objects::Objects;
+
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub object: &'a NodeGroup,
+    pub objects: &'a dyn Objects,
+    pub cloud: &'a dyn Cloud,
+}
+
+/// The two halves of the external ID, as the spec gives them.
+pub struct Names {
+    pub cluster: String,
+    /// `nodeGroupName`, where it is written.
+    pub group: Option<String>,
+}
+
+/// What exists in EKS, to which references are pinned.
+#[derive(Clone, Copy)]
+pub struct Live<'a> {
+    pub group: &'a Group,
+    /// The successor, while a replacement runs.
+    pub successor: Option<&'a Group>,
+}
+
+pub struct Resolution {
+    pub desired: Desired,
+    /// Why some fields are unknown. `InvalidSpec` here stops every write to AWS.
+    pub holds: Vec<Hold>,
+}
+
+/// Resolves only what the names need, and never calls EKS. `resolved` comes from status and goes back to it.
+/// With `pinned`, a group exists, and a cluster that was found by reference stays as it was.
+pub async fn names(sources: Sources<'_>, resolved: &mut Resolved, pinned: bool) -> Result<Names, Hold> {
+    let spec = &sources.object.spec.for_provider;
+    let cluster = match name(sources, resolved, "clusterName", spec.cluster_name.as_deref(), None).await? {
+        Some(cluster) => {
+            references::record_literal(resolved, Slot::Cluster, vec![cluster.clone()]);
+            cluster
+        }
+        None => references::cluster(sources, resolved, pinned).await?,
+    };
+    let group = name(sources, resolved, "nodeGroupName", spec.node_group_name.as_deref(), Some(&cluster)).await?;
+    Ok(Names { cluster, group })
+}
+
+/// Leaves no record of the parameters that it reads: whether a default can be trusted depends on the live group.
+async fn name(
+    sources: Sources<'_>,
+    resolved: &Resolved,
+    path: &str,
+    written: Option<&str>,
+    cluster: Option<&str>,
+) -> Result<Option<String>, Hold> {
+    let Some(text) = written.filter(|text| text.contains("$(")) else { return Ok(written.map(str::to_owned)) };
+    let declared = sources.object.spec.parameters.as_deref().unwrap_or_default();
+    let wanted = parameters::with_ancestors(declared, placeholder::names(text));
+    let mut scope = Scope::new(declared, &[]);
+    parameters::bind_built_ins(&mut scope, sources, cluster, &[CLUSTER_NAME].into()).await;
+    parameters::bind(&mut scope, sources, &wanted, &resolved.parameters, Trust::Full).await;
+    scope.text(text).map_err(|obstacle| obstacle.at(path))
+}
+
+/// Resolves all that can be, for a group in `cluster`. `resolved` comes from status and goes back to it.
+pub async fn desired(
+    sources: Sources<'_>,
+    resolved: &mut Resolved,
+    cluster: &str,
+    live: Option<Live<'_>>,
+) -> Resolution {
+    let spec = &sources.object.spec;
+    let declared = spec.parameters.as_deref().unwrap_or_default();
+    let newest = live.map(|live| live.successor.unwrap_or(live.group));
+    let scope = bind_parameters(sources, resolved, cluster, newest).await;
+
+    let mut filled = substitute::substitute(&spec.for_provider, &scope);
+    let unresolved = references::fill(sources, resolved, &mut filled, cluster, newest).await;
+    let mut draft = Draft::new(filled);
+    for (slot, hold) in unresolved {
+        fields_at(slot.path()).into_iter().for_each(|field| draft.forget(field));
+        draft.holds.push(hold);
+    }
+    // A mistake in a parameter counts even if no field uses it yet.
+    for obstacle in scope.obstacles().filter(|it| it.reason == Reason::InvalidSpec && it.parameter.is_some()) {
+        if !draft.holds.iter().any(|hold| hold.message.ends_with(&obstacle.message)) {
+            draft.holds.push(obstacle.reason.because(&obstacle.message));
+        }
+    }
+
+    let in_referenced = template::referenced(&mut draft, sources.cloud, live).await;
+    let in_own = template::own(&mut draft, sources.cloud, cluster, live).await;
+    image::infer(&mut draft, sources.cloud, live, in_referenced.or(in_own)).await;
+    if let Some(group) = newest {
+        provisional::settle(&mut draft, sources.cloud, declared, &mut resolved.parameters, group).await;
+    }
+    resolved.pinned = live.is_some();
+    Resolution { desired: draft.desired, holds: draft.holds }
+}
+
+async fn bind_parameters<'a>(
+    sources: Sources<'a>,
+    resolved: &mut Resolved,
+    cluster: &str,
+    live: Option<&Group>,
+) -> Scope<'a> {
+    let declared = sources.object.spec.parameters.as_deref().unwrap_or_default();
+    let uses = substitute::uses(&sources.object.spec.for_provider);
+    let names = uses.iter().map(|used| used.name.as_str()).chain(declared.iter().map(|it| it.name.as_str()));
+    let wanted = parameters::with_ancestors(declared, names);
+    let trust = match live {
+        None => {
+            // With no group left to change, there is nothing to doubt.
+            resolved.parameters.retain(|record| record.state != ParameterState::Unconfirmed);
+            Trust::Full
+        }
+        Some(_) if resolved.pinned => Trust::Full,
+        Some(group) if group.tag(tag::OWNER).is_some() => Trust::Recorded,
+        Some(_) => Trust::None,
+    };
+    let mut scope = Scope::new(declared, &uses);
+    parameters::bind_built_ins(&mut scope, sources, Some(cluster), &wanted).await;
+    resolved.parameters = parameters::bind(&mut scope, sources, &wanted, &resolved.parameters, trust).await;
+    scope
+}
+
+async fn describe_cluster(cloud: &dyn Cloud, name: &str) -> Result<Arc<Cluster>, Obstacle> {
+    let found =
+        cloud.cluster(name).await.map_err(|error| Obstacle::unreadable(format!("the cluster {name}"), error))?;
+    found.ok_or_else(|| Obstacle::new(Reason::WaitingForCluster, format!("the cluster {name} does not exist yet")))
+}

@@ -1,0 +1,118 @@
+//! The five places that a parameter is read from.
+
+use std::fmt;
+
+use serde_json::Value as Json;
+
+use super::value::Value;
+use crate::api::Reason;
+use crate::api::parameter::{ObjectFieldRef, ValueFrom};
+use crate::engine::resolve::Sources;
+use crate::engine::resolve::obstacle::Obstacle;
+use crate::input::segments;
+use crate::model::SsmParameter;
+use crate::ports::objects::{Key, Unreadable};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ParameterSource {
+    ConfigMap { name: String, key: String },
+    Object(ObjectFieldRef),
+    Export(String),
+    Output { stack: String, key: String },
+    Ssm(String),
+}
+
+/// Status tells by this text whether a source once had a value, so its wording must not change.
+impl fmt::Display for ParameterSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ConfigMap { name, key } => write!(f, "key {key} of ConfigMap {name}"),
+            Self::Object(field) => write!(f, "{} of {} {}", field.field_path, field.kind, field.name),
+            Self::Export(name) => write!(f, "CloudFormation export {name}"),
+            Self::Output { stack, key } => write!(f, "output {key} of CloudFormation stack {stack}"),
+            Self::Ssm(name) => write!(f, "SSM parameter {name}"),
+        }
+    }
+}
+
+impl ParameterSource {
+    pub fn new(from: &ValueFrom, expand: impl Fn(&str) -> Result<String, Obstacle>) -> Result<Self, Obstacle> {
+        let ValueFrom {
+            config_map_key_ref,
+            object_field_ref,
+            cloud_formation_export,
+            cloud_formation_output,
+            ssm_parameter,
+        } = from;
+        match (config_map_key_ref, object_field_ref, cloud_formation_export, cloud_formation_output, ssm_parameter) {
+            (Some(entry), None, None, None, None) => {
+                Ok(Self::ConfigMap { name: expand(&entry.name)?, key: expand(&entry.key)? })
+            }
+            (None, Some(field), None, None, None) => {
+                Ok(Self::Object(ObjectFieldRef { name: expand(&field.name)?, ..field.clone() }))
+            }
+            (None, None, Some(export), None, None) => Ok(Self::Export(expand(&export.name)?)),
+            (None, None, None, Some(output), None) => {
+                Ok(Self::Output { stack: expand(&output.stack)?, key: expand(&output.key)? })
+            }
+            (None, None, None, None, Some(parameter)) => Ok(Self::Ssm(expand(&parameter.name)?)),
+            _ => Err(Obstacle::invalid(
+                "valueFrom takes exactly one of configMapKeyRef, objectFieldRef, cloudFormationExport, cloudFormationOutput and ssmParameter",
+            )),
+        }
+    }
+
+    /// `None` only where the source is known not to exist.
+    pub async fn read(&self, sources: Sources<'_>) -> Result<Option<Value>, Obstacle> {
+        let Sources { object, objects, cloud } = sources;
+        let reader = Key::of(object);
+        let in_aws = |error| Obstacle::unreadable(self, error);
+        let in_kubernetes =
+            |error: Unreadable| Obstacle::new(Reason::WaitingForParameter, format!("{self} cannot be read: {error}"));
+        let text = match self {
+            Self::ConfigMap { name, key } => {
+                objects.config_map_value(&reader, name, key).await.map_err(in_kubernetes)?
+            }
+            Self::Object(field) => {
+                let found = objects
+                    .object(&reader, &field.api_version, &field.kind, &field.name)
+                    .await
+                    .map_err(in_kubernetes)?;
+                return found.map_or(Ok(None), |found| field_value(&found, &field.field_path));
+            }
+            Self::Export(name) => cloud.export(name).await.map_err(in_aws)?,
+            Self::Output { stack, key } => {
+                cloud.stack_outputs(stack).await.map_err(in_aws)?.and_then(|outputs| outputs.get(key).cloned())
+            }
+            Self::Ssm(name) => match cloud.ssm_parameter(name).await.map_err(in_aws)? {
+                Some(SsmParameter { value: None, .. }) => {
+                    return Err(Obstacle::invalid(format!(
+                        "{self} is a SecureString, which Paddock never reads; use a String"
+                    )));
+                }
+                Some(SsmParameter { value: Some(text), is_list: true, .. }) => {
+                    return Ok(Some(Value::Text(text).split(",")));
+                }
+                found => found.and_then(|found| found.value),
+            },
+        };
+        Ok(text.map(Value::Text))
+    }
+}
+
+fn field_value(object: &Json, path: &str) -> Result<Option<Value>, Obstacle> {
+    let field = segments(path).try_fold(object, |parent, step| match parent {
+        Json::Array(list) => list.get(step.parse::<usize>().ok()?),
+        _ => parent.get(step.trim_matches(['\'', '"'])),
+    });
+    let scalar = |json: &Json| match json {
+        Json::String(text) => Ok(text.clone()),
+        Json::Number(_) | Json::Bool(_) => Ok(json.to_string()),
+        _ => Err(Obstacle::invalid(format!("{path} is not text, a number or a list of those; name a field inside it"))),
+    };
+    Ok(match field {
+        None | Some(Json::Null) => None,
+        Some(Json::Array(list)) => Some(Value::List(list.iter().map(scalar).collect::<Result<_, _>>()?)),
+        Some(json) => Some(Value::Text(scalar(json)?)),
+    })
+}

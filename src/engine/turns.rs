@@ -1,0 +1,156 @@
+//! The rollout budget: which groups of a cluster may roll now.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use crate::api::NodeGroupStatus;
+use crate::api::status::{Identity, Rollout, RolloutState};
+use crate::engine::plan::Turn;
+use crate::ports::objects::Key;
+
+/// Account, region and name.
+type ClusterKey = (String, String, String);
+
+pub struct Turns {
+    limit: usize,
+    ledger: Mutex<Ledger>,
+}
+
+#[derive(Default)]
+struct Ledger {
+    clusters: HashMap<ClusterKey, BTreeMap<Key, Rollout>>,
+    cluster_of: HashMap<Key, ClusterKey>,
+}
+
+impl Turns {
+    pub fn new(limit: usize) -> Self {
+        Self { limit, ledger: Mutex::default() }
+    }
+
+    /// Takes in what a status says. Called for every object before the first pass, so that rolls under way count after a restart.
+    pub fn record(&self, key: &Key, status: &NodeGroupStatus) {
+        let mut ledger = self.ledger.lock();
+        ledger.remove(key);
+        if let (Some(identity), Some(rollout)) = (&status.identity, &status.rollout) {
+            ledger.insert(key, identity, rollout.clone());
+        }
+    }
+
+    pub fn forget(&self, key: &Key) {
+        self.ledger.lock().remove(key);
+    }
+
+    /// A turn that is granted is held from this moment, until the pass records its status.
+    pub fn request(&self, key: &Key, identity: &Identity, by_policy: bool, now: Timestamp) -> Turn {
+        let mut ledger = self.ledger.lock();
+        let nobody = BTreeMap::new();
+        let all = ledger.clusters.get(&cluster_key(identity)).unwrap_or(&nobody);
+        let others = || all.iter().filter(|(other, _)| *other != key);
+        let has_failed = |rollout: &Rollout| matches!(rollout.state, RolloutState::Retrying | RolloutState::Stalled);
+        if let Some((other, _)) = others().find(|(_, rollout)| by_policy && has_failed(rollout)) {
+            return Turn::Barred(format!(
+                "the roll of {other} has failed, and no policy starts another in its cluster meanwhile"
+            ));
+        }
+        let own = all.get(key);
+        let since = own.filter(|own| own.state == RolloutState::Waiting).map_or(now, |own| own.since);
+        let is_ahead = |other: &Key, rollout: &Rollout| {
+            rollout.state == RolloutState::Waiting
+                && !own.is_some_and(holds_a_turn)
+                && (rollout.since, other) < (since, key)
+        };
+        if others().filter(|(other, rollout)| holds_a_turn(rollout) || is_ahead(other, rollout)).count() >= self.limit {
+            let mut cause = format!("--max-concurrent-rollouts lets {} groups of a cluster roll at once", self.limit);
+            let holders = others().filter(|(_, rollout)| holds_a_turn(rollout)).map(|(other, _)| other.to_string());
+            if let Some(holders) = holders.reduce(|all, next| format!("{all}, {next}")) {
+                cause += &format!(", and it is the turn of {holders}");
+            }
+            return Turn::Queued(cause);
+        }
+        if !own.is_some_and(|own| own.state == RolloutState::Retrying) {
+            ledger.insert(key, identity, Rollout { state: RolloutState::Rolling, since: now });
+        }
+        Turn::Granted
+    }
+}
+
+impl Ledger {
+    fn insert(&mut self, key: &Key, identity: &Identity, rollout: Rollout) {
+        self.remove(key);
+        self.clusters.entry(cluster_key(identity)).or_default().insert(key.clone(), rollout);
+        self.cluster_of.insert(key.clone(), cluster_key(identity));
+    }
+
+    fn remove(&mut self, key: &Key) {
+        let Some(cluster) = self.cluster_of.remove(key) else { return };
+        if let Some(groups) = self.clusters.get_mut(&cluster) {
+            groups.remove(key);
+            if groups.is_empty() {
+                self.clusters.remove(&cluster);
+            }
+        }
+    }
+}
+
+/// A group keeps its turn between tries.
+fn holds_a_turn(rollout: &Rollout) -> bool {
+    matches!(rollout.state, RolloutState::Rolling | RolloutState::Retrying)
+}
+
+fn cluster_key(identity: &Identity) -> ClusterKey {
+    (identity.account.clone(), identity.region.clone(), identity.cluster_name.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(name: &str) -> Key {
+        Key { namespace: "platform".into(), name: name.into() }
+    }
+
+    fn in_cluster(name: &str) -> Identity {
+        Identity { cluster_name: name.into(), ..Identity::default() }
+    }
+
+    fn record(turns: &Turns, name: &str, state: RolloutState, second: i64) {
+        let rollout = Some(Rollout { state, since: Timestamp::from_second(second).unwrap() });
+        turns.record(
+            &key(name),
+            &NodeGroupStatus { identity: Some(in_cluster("prod")), rollout, ..NodeGroupStatus::default() },
+        );
+    }
+
+    fn request(turns: &Turns, name: &str, by_policy: bool) -> Turn {
+        turns.request(&key(name), &in_cluster("prod"), by_policy, Timestamp::from_second(100).unwrap())
+    }
+
+    #[test]
+    fn a_free_turn_goes_to_the_group_that_has_waited_longest() {
+        let turns = Turns::new(1);
+        record(&turns, "rolling", RolloutState::Rolling, 1);
+        record(&turns, "second", RolloutState::Waiting, 2);
+        record(&turns, "last", RolloutState::Waiting, 3);
+        assert!(matches!(request(&turns, "second", false), Turn::Queued(_)));
+        assert_eq!(turns.request(&key("elsewhere"), &in_cluster("dev"), false, Timestamp::UNIX_EPOCH), Turn::Granted);
+        turns.forget(&key("rolling"));
+        assert!(matches!(request(&turns, "last", false), Turn::Queued(_)));
+        assert_eq!(request(&turns, "second", false), Turn::Granted);
+        assert!(matches!(request(&turns, "last", false), Turn::Queued(_)));
+    }
+
+    #[test]
+    fn a_failed_roll_bars_policies_but_not_people() {
+        let turns = Turns::new(1);
+        record(&turns, "failed", RolloutState::Stalled, 1);
+        assert!(matches!(request(&turns, "follower", true), Turn::Barred(cause) if cause.contains("platform/failed")));
+        assert_eq!(request(&turns, "edited", false), Turn::Granted);
+    }
+
+    #[test]
+    fn a_budget_of_zero_holds_every_roll() {
+        assert!(matches!(request(&Turns::new(0), "any", false), Turn::Queued(_)));
+    }
+}

@@ -1,0 +1,89 @@
+//! The CustomResourceDefinitions: the schemas of the types, with what Kubernetes needs beyond them.
+
+use kube::CustomResourceExt;
+use serde_json::{Value, json};
+
+use super::checks::{self, Kind};
+use crate::api::{NodeGroup, ProviderConfig};
+
+/// Where a definition keeps its schema.
+pub const SCHEMA: &str = "/spec/versions/0/schema/openAPIV3Schema";
+
+pub fn all() -> [Value; 2] {
+    [node_group(), provider_config()]
+}
+
+pub fn node_group() -> Value {
+    definition::<NodeGroup>(Kind::NodeGroup, |fields| {
+        fields["spec"]["properties"]["managementPolicies"]["x-kubernetes-list-type"] = json!("set");
+        let status = &mut fields["status"];
+        // Without it, tools that compare generations take a new object for a finished one.
+        status["default"] = json!({"observedGeneration": -1});
+        let conditions = &mut status["properties"]["conditions"];
+        conditions["x-kubernetes-list-type"] = json!("map");
+        conditions["x-kubernetes-list-map-keys"] = json!(["type"]);
+    })
+}
+
+pub fn provider_config() -> Value {
+    definition::<ProviderConfig>(Kind::ProviderConfig, |_| {})
+}
+
+fn definition<T: CustomResourceExt>(kind: Kind, finish: impl FnOnce(&mut Value)) -> Value {
+    let mut definition = json!(T::crd());
+    if let Some(schema) = definition.pointer_mut(SCHEMA) {
+        tidy(schema);
+        let spec = &mut schema["properties"]["spec"];
+        mark_atomic("spec", spec);
+        bound_integers(spec);
+        checks::add_to_schema(kind, spec);
+        finish(&mut schema["properties"]);
+    }
+    definition
+}
+
+/// The schemas directly below `schema`, each with its field's name.
+fn children(schema: &mut Value) -> Vec<(&str, &mut Value)> {
+    let mut children = Vec::new();
+    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+        match (keyword.as_str(), value) {
+            ("properties", Value::Object(fields)) => {
+                children.extend(fields.iter_mut().map(|(name, field)| (name.as_str(), field)));
+            }
+            ("items" | "additionalProperties", child) => children.push(("", child)),
+            _ => {}
+        }
+    }
+    children
+}
+
+/// Nothing is nullable, so the API server drops a null; and nothing has a default, so absent stays absent.
+fn tidy(schema: &mut Value) {
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.retain(|keyword, _| !matches!(keyword.as_str(), "nullable" | "default" | "title" | "uniqueItems"));
+        if let Some(Value::Array(values)) = keywords.get_mut("enum") {
+            values.retain(|value| !value.is_null());
+        }
+    }
+    children(schema).into_iter().for_each(|(_, child)| tidy(child));
+}
+
+/// Two managers must not be able to merge their lists, refs or selectors into one that neither wrote.
+fn mark_atomic(name: &str, schema: &mut Value) {
+    if schema["type"] == "array" {
+        schema["x-kubernetes-list-type"] = json!("atomic");
+    } else if name.ends_with("Selector") || name.ends_with("Ref") {
+        schema["x-kubernetes-map-type"] = json!("atomic");
+    } else {
+        children(schema).into_iter().for_each(|(name, child)| mark_atomic(name, child));
+    }
+}
+
+/// Whatever the API server stores must decode.
+fn bound_integers(schema: &mut Value) {
+    if schema["type"] == "integer" || schema["x-kubernetes-int-or-string"] == true {
+        schema["minimum"] = json!(i32::MIN);
+        schema["maximum"] = json!(i32::MAX);
+    }
+    children(schema).into_iter().for_each(|(_, child)| bound_integers(child));
+}

@@ -1,0 +1,7 @@
+//! The traits through which the engine and the controller reach the world.
+
+pub mod clock;
+pub mod cloud;
+pub mod objects;
+pub mod owners;
+pub mod store;

@@ -1,0 +1,39 @@
+//! Each folder of `src` names only those below it, as `docs/architecture.md` says.
+
+use std::{fs, path::Path};
+
+use regex_lite::Regex;
+
+use crate::support::*;
+
+const MAY_NAME: [(&str, &str); 6] = [
+    ("api", "api"),
+    ("model", "api model"),
+    ("ports", "api model ports"),
+    // `input` has the syntax of field paths.
+    ("engine", "api model ports engine input"),
+    ("aws", "api model ports aws"),
+    ("kubernetes", "api model ports kubernetes input"),
+];
+
+fn sources(folder: &Path) -> Vec<(String, String)> {
+    let read = |path: &Path| match path.extension() {
+        None => sources(path),
+        Some(_) => vec![(path.display().to_string(), fs::read_to_string(path).unwrap())],
+    };
+    fs::read_dir(folder).unwrap().flat_map(|entry| read(&entry.unwrap().path())).collect()
+}
+
+#[test]
+fn no_folder_names_one_above_it() {
+    let named = Regex::new(r"\bcrate::(\w+)").unwrap();
+    for (folder, allowed) in MAY_NAME {
+        let files = sources(&repository().join("src").join(folder));
+        assert!(!files.is_empty());
+        for (path, text) in files.iter().filter(|(path, _)| !path.ends_with("tests.rs")) {
+            for found in named.captures_iter(text) {
+                assert!(allowed.split(' ').any(|it| it == &found[1]), "{path} names {}", &found[0]);
+            }
+        }
+    }
+}
