@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use crate::api::tag;
 use crate::convert::object_name;
 use crate::model::placeholder;
-use crate::model::{Config, Group, State, TemplateVersion, digest};
+use crate::model::{Config, Field, Group, State, TemplateVersion, digest};
 use crate::ports::cloud::Result;
 use crate::validate;
 
-/// The order of `forProvider` after the names.
-const FIELDS: [&str; 16] = [
+/// The order of `forProvider` after the names. Any other field follows.
+const ORDER: [&str; 11] = [
     "nodeRoleArn",
     "subnetIds",
     "scalingConfig",
@@ -24,11 +24,6 @@ const FIELDS: [&str; 16] = [
     "launchTemplate",
     "remoteAccess",
     "labels",
-    "taints",
-    "tags",
-    "updateConfig",
-    "nodeRepairConfig",
-    "warmPoolConfig",
 ];
 
 pub struct Live {
@@ -89,7 +84,8 @@ impl Live {
         let mut for_provider =
             json!({"region": destination.region, "clusterName": id.cluster(), "nodeGroupName": id.name()});
         let settings = literal(json!(self.settings()));
-        FIELDS.into_iter().for_each(|field| for_provider[field] = settings[field].clone());
+        let rest = settings.as_object().into_iter().flat_map(|all| all.keys().map(String::as_str));
+        ORDER.into_iter().chain(rest).for_each(|field| for_provider[field] = settings[field].clone());
         let mut manifest = json!({
             "apiVersion": "eks.paddock.dev/v1alpha1",
             "kind": "NodeGroup",
@@ -112,11 +108,13 @@ impl Live {
         let mut config = self.group.config.clone();
         // An autoscaler may own it.
         config.scaling_config.desired_size = None;
+        // It would pin the release for good.
+        config.release_version = None;
         config.version.take_if(|_| self.group.has_custom_image());
         config.tags.iter_mut().for_each(|tags| tags.retain(|key, _| !tag::is_reserved(key)));
         config.tags.take_if(|tags| tags.is_empty());
         if let Some(template) = &mut config.launch_template {
-            template.name.take_if(|_| template.id.is_some());
+            *template = template.at_version(template.version.clone());
             (config.disk_size, config.remote_access) = (None, None);
         }
         match &self.template {
@@ -150,7 +148,7 @@ fn leave_out_what_is_refused(manifest: &mut Value) -> Vec<String> {
     let mut notes = Vec::new();
     for problem in validate::problems(manifest) {
         let path = problem.path.strip_prefix("spec.forProvider.").unwrap_or(&problem.path);
-        let field = path.split(['.', '[']).next().filter(|field| FIELDS.contains(field));
+        let field = path.split(['.', '[']).next().filter(|field| is_a_setting(field));
         if let Some((field, fields)) = field.zip(manifest["spec"]["forProvider"].as_object_mut()) {
             fields.shift_remove(field);
             notes.push(format!("{field} is left out, and stays as it is: {path} {}", problem.message));
@@ -159,6 +157,12 @@ fn leave_out_what_is_refused(manifest: &mut Value) -> Vec<String> {
         }
     }
     notes
+}
+
+/// As opposed to one of the names, without which the manifest would mean another group.
+fn is_a_setting(member: &str) -> bool {
+    let names = [Field::Region, Field::ClusterName, Field::NodeGroupName];
+    Field::ALL.iter().any(|field| !names.contains(field) && field.path().split('.').next() == Some(member))
 }
 
 /// So that a `$(` in a live value is not taken for a placeholder.
@@ -181,12 +185,38 @@ fn drop_nulls(value: &mut Value) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Field;
+    use crate::engine::diff::Comparer;
+    use crate::model::{Desired, ExternalId};
 
     #[test]
-    fn every_setting_of_a_create_is_imported_or_left_out_on_purpose() {
-        let sent = Field::ALL.iter().filter(|field| field.request_member().is_some());
-        let sent: BTreeSet<_> = sent.filter_map(|field| field.path().split('.').next()).collect();
-        assert_eq!(sent, FIELDS.into_iter().chain(["clusterName", "nodeGroupName", "releaseVersion"]).collect());
+    fn the_controllers_comparer_finds_no_difference_in_an_import_and_finds_any_edit() {
+        let config = json!({
+            "nodeRoleArn": "arn:aws:iam::111122223333:role/nodes", "subnetIds": ["subnet-a"], "diskSize": 40,
+            "version": "1.33", "releaseVersion": "1.33.0-20250704", "labels": {"a": "b"}, "tags": {"aws:a": "b", "c": "d"},
+            "scalingConfig": {"minSize": 1, "maxSize": 3, "desiredSize": 2}, "taints": [{"key": "k", "effect": "NO_EXECUTE"}],
+            "updateConfig": {"updateStrategy": "MINIMAL"}, "warmPoolConfig": {"enabled": true},
+        });
+        let group = Group {
+            id: ExternalId::new("prod", "workers").unwrap(),
+            arn: String::new(),
+            status: "ACTIVE".into(),
+            created_at: None,
+            config: serde_json::from_value(config).unwrap(),
+            issues: Vec::new(),
+            auto_scaling_groups: Vec::new(),
+            remote_access_security_group: None,
+        };
+        let destination = Destination { region: "eu-north-1", namespace: None, provider_config: None };
+        let live = Live { group, template: Ok(None) };
+        let mut written = live.import("workers", &destination).manifest["spec"]["forProvider"].take();
+        let differing = |written: &Value| {
+            let config = Config::from_spec(&serde_json::from_value(written.clone()).unwrap());
+            Comparer { desired: &Desired { config, ..Desired::default() }, template_name: "" }
+                .differing_fields(&live.group)
+        };
+        assert_eq!(differing(&written), BTreeSet::new());
+        assert!(written["warmPoolConfig"].is_object() && written["releaseVersion"].is_null(), "{written}");
+        written["diskSize"] = json!(41);
+        assert_eq!(differing(&written), [Field::DiskSize].into());
     }
 }

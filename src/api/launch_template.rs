@@ -45,7 +45,7 @@ pub struct TemplateData {
     pub include_cluster_security_group: Option<bool>,
     /// A custom AMI. The user data must then join the node to the cluster. It cannot be added or removed later.
     pub image_id: Option<String>,
-    /// The name of an EC2 key pair for SSH.
+    /// The name of an EC2 key pair for SSH. "" says that the key of a group that is being replaced is to be dropped.
     pub key_name: Option<String>,
     /// Plain text, taken as it is and wrapped as the AMI family needs.
     pub user_data: Option<String>,

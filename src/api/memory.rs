@@ -8,17 +8,21 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::is_default;
+use super::settings::Config;
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Memory {
+    /// The layout of these notes. The first release wrote none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub revision: i32,
     /// The keys that Paddock set, which alone it may remove.
     #[serde(default, skip_serializing_if = "is_default")]
     pub applied: Applied,
     /// The last desiredSize that was acted on; -1 where the spec had none.
     pub desired_size: Option<i32>,
-    /// The last attempt at each kind of write.
+    /// The last attempt at each kind of write to each group.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub attempts: BTreeMap<String, Attempt>,
     /// The launch template that Paddock owns.
@@ -31,6 +35,27 @@ pub struct Memory {
     pub template_shared_with: BTreeSet<String>,
     /// The last value of paddock.dev/reconcile-requested-at that was handled.
     pub requested_at: Option<String>,
+    /// What paddock.dev/retire approves.
+    pub approval: Option<Approval>,
+    /// The settings of a failed group that is being made again, from which the new one inherits.
+    pub remake: Option<Config>,
+    /// A successor that is to be adopted along with its group.
+    pub unadopted_successor: Option<String>,
+    /// Since when the group's instances could not be counted.
+    #[schemars(with = "Option<String>")]
+    pub uncounted_since: Option<Timestamp>,
+    /// The ID of a roll that failed and was then undone, which may have left some of its nodes.
+    pub unfinished_roll: Option<String>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Approval {
+    /// The annotation's value.
+    pub value: String,
+    /// The group that it named when it was first seen. Without one, it approves nothing.
+    pub arn: Option<String>,
 }
 
 #[skip_serializing_none]
@@ -79,10 +104,19 @@ pub struct Attempt {
     pub at: Timestamp,
     /// What AWS said against it.
     pub message: Option<String>,
-    /// The desired size that the request carried.
+    /// The spec's desiredSize, where the request carried it.
     pub size: Option<i32>,
     /// For a create, a hash of the spec that it came from.
     pub spec_hash: Option<String>,
+    /// An earlier send of this request took effect, or may have.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub committed: bool,
+    /// EKS has failed to carry this request out, and no later try has succeeded.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_failed: bool,
+    /// It was refused for the group's health.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unhealthy: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -119,4 +153,7 @@ pub struct TemplateMemory {
     /// Whether older versions have been deleted.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pruned: bool,
+    /// Versions that a failed roll may have left on some nodes, and that are not deleted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<i64>,
 }

@@ -28,14 +28,9 @@ use super::{ForProvider, NodeGroupStatus, annotation};
     printcolumn(name = "Status", type_ = "string", json_path = ".status.atProvider.status"),
     printcolumn(name = "Version", type_ = "string", json_path = ".status.atProvider.version"),
     printcolumn(name = "Desired", type_ = "integer", json_path = ".status.atProvider.scalingConfig.desiredSize"),
-    printcolumn(name = "Reason", type_ = "string", json_path = ".status.conditions[?(@.type==\"Synced\")].reason"),
+    printcolumn(name = "Reason", type_ = "string", json_path = ".status.summary.reason"),
     printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
-    printcolumn(
-        name = "Message",
-        type_ = "string",
-        priority = "1",
-        json_path = ".status.conditions[?(@.type==\"Synced\")].message"
-    )
+    printcolumn(name = "Message", type_ = "string", priority = "1", json_path = ".status.summary.message")
 )]
 #[serde(rename_all = "camelCase")]
 pub struct NodeGroupSpec {

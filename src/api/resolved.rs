@@ -27,6 +27,9 @@ pub struct Resolved {
     /// Where each referenced value came from, by field.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sources: BTreeMap<String, ReferenceSource>,
+    /// The refs and selectors that the live group stands for, by field.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub pins: BTreeMap<String, Pin>,
     /// What each parameter resolved to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parameters: Vec<ResolvedParameter>,
@@ -52,6 +55,16 @@ pub struct ReferenceSource {
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+pub struct Pin {
+    /// The hashes of the last few refs and selectors that gave the group's value.
+    pub hashes: Vec<String>,
+    /// That value, where EKS's description of the group does not show it.
+    pub values: Option<Vec<String>>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct ResolvedParameter {
     /// The parameter's name.
     pub name: String,
@@ -59,7 +72,7 @@ pub struct ResolvedParameter {
     pub value: Option<String>,
     /// Where the value is read.
     pub from: String,
-    /// Resolved; Defaulted, where the source does not exist; Unconfirmed, where a default may not change the live group; or Waiting for a first value.
+    /// Resolved; Defaulted, where the source does not exist; Unconfirmed, where a default may not change the live group; Redirected, where the name or the source is new and a default may not disturb a node; or Waiting for a first value.
     #[serde(default)]
     pub state: ParameterState,
 }
@@ -70,5 +83,6 @@ pub enum ParameterState {
     Resolved,
     Defaulted,
     Unconfirmed,
+    Redirected,
     Waiting,
 }

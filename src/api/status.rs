@@ -23,6 +23,8 @@ pub struct NodeGroupStatus {
     pub observed_generation: Option<i64>,
     /// The external ID, cluster-name:nodegroup-name.
     pub external_name: Option<String>,
+    /// What `kubectl get` shows: why the group is not synced or, if it is, its health issues.
+    pub summary: Option<Summary>,
     /// Where the group is. Recorded before it is created, and used for every later call.
     pub identity: Option<Identity>,
     /// What references and parameters resolved to, and from where.
@@ -48,6 +50,15 @@ pub struct NodeGroupStatus {
     /// Ready, Synced, and Reconciling or Stalled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    /// The reason of Synced or, for a synced group that is degraded, the code of its first health issue.
+    pub reason: String,
+    /// The words that go with it.
+    pub message: String,
 }
 
 #[skip_serializing_none]
@@ -116,11 +127,26 @@ pub struct Successor {
     pub name: String,
     /// The name that the spec asked for, where this one has a suffix.
     pub base_name: Option<String>,
+    /// Creating, Verifying, WaitingForApproval, Retiring or Abandoning.
+    #[serde(default)]
+    pub phase: Phase,
+    /// The last desiredSize that was acted on for the successor; -1 where the spec had none.
+    pub written_size: Option<i32>,
     /// The successor as EKS last described it.
     pub at_provider: Option<AtProvider>,
-    /// The old group's delete has been sent, so the replacement finishes whatever the spec says.
+    /// The old group's delete has been sent and not refused, so the replacement finishes whatever the spec says.
     #[serde(default, skip_serializing_if = "is_default")]
     pub retiring: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Phase {
+    #[default]
+    Creating,
+    Verifying,
+    WaitingForApproval,
+    Retiring,
+    Abandoning,
 }
 
 #[skip_serializing_none]

@@ -1,15 +1,15 @@
-//! The tags of Auto Scaling groups.
+//! The sizes and tags of Auto Scaling groups.
 
 use std::collections::BTreeSet;
 
 use aws_sdk_autoscaling::Client;
 use aws_sdk_autoscaling::types::builders::TagBuilder;
-use aws_sdk_autoscaling::types::{Filter, Tag, TagDescription};
+use aws_sdk_autoscaling::types::{Filter, Instance, LifecycleState, Tag, TagDescription};
 
 use super::error::required;
 use super::paging;
 use super::session::Session;
-use crate::model::{AsgTag, AsgTags};
+use crate::model::{AsgTag, AsgTags, Count};
 use crate::ports::cloud::Result;
 
 const SERVICE: &str = "autoscaling";
@@ -17,6 +17,23 @@ const TAGS_PER_CALL: usize = 25;
 
 fn client(session: &Session) -> &Client {
     session.link.clients.autoscaling.get_or_init(|| Client::new(&session.link.config))
+}
+
+/// `None` where there is no such group, which Auto Scaling says with an empty list.
+pub async fn count(session: &Session, asg: &str) -> Result<Option<Count>> {
+    const NAME: &str = "DescribeAutoScalingGroups";
+    let request = &client(session).describe_auto_scaling_groups().auto_scaling_group_names(asg);
+    let page = |token: Option<String>| async move {
+        let reply = session.send(SERVICE, NAME, || request.clone().set_next_token(token.clone()).send()).await?;
+        Ok((reply.auto_scaling_groups.unwrap_or_default(), reply.next_token))
+    };
+    let Some(group) = paging::all(NAME, page).await?.pop() else { return Ok(None) };
+    let serves = |instance: &&Instance| {
+        instance.lifecycle_state == Some(LifecycleState::InService)
+            && !instance.health_status().is_some_and(|health| health.eq_ignore_ascii_case("Unhealthy"))
+    };
+    let in_service = i32::try_from(group.instances().iter().filter(serves).count()).unwrap_or(i32::MAX);
+    Ok(Some(Count { desired: required(group.desired_capacity, NAME, "desired capacity")?, in_service }))
 }
 
 pub async fn tags(session: &Session, asg: &str) -> Result<AsgTags> {

@@ -118,7 +118,8 @@ fn classify(operation: &str, status: u16, code: &str, message: &str) -> Class {
         "InvalidLaunchTemplateName.AlreadyExists" => ErrorKind::AlreadyExists,
         "ResourceInUse" if says("already exists") => ErrorKind::AlreadyExists,
         "ResourceInUse" | "ScalingActivityInProgress" => ErrorKind::Busy,
-        "InvalidRequest" if says("not in active") || says("health has issues other than") => ErrorKind::Busy,
+        "InvalidRequest" if says("not in active") => ErrorKind::Busy,
+        "InvalidRequest" if says("health has issues other than") => ErrorKind::Unhealthy,
         _ if says("not authorized") || says("due to missing permissions") => ErrorKind::Denied,
         // EKS has several wordings for a role that IAM has not shown it yet.
         "InvalidParameter" | "Client" if operation == "CreateNodegroup" && names_a_role(message) => {

@@ -14,8 +14,8 @@ use super::link::Link;
 use super::{Options, autoscaling, cloudformation, ec2, eks, ssm};
 use crate::model::ami::Hardware;
 use crate::model::{
-    AsgTags, Cluster, Config, ConfigPatch, ExternalId, Group, Roll, SsmParameter, Tags, Template, TemplateContent,
-    TemplateRef, TemplateVersion, Update,
+    AsgTags, Cluster, Config, ConfigPatch, Count, ExternalId, Group, Roll, SsmParameter, Tags, Template,
+    TemplateContent, TemplateRef, TemplateVersion, Update,
 };
 use crate::ports::cloud::{AccountRegion, Cloud, ErrorKind, Result, Urgency};
 
@@ -181,6 +181,10 @@ impl Cloud for Session {
 
     async fn stack_outputs(&self, stack: &str) -> Result<Option<Arc<Tags>>> {
         self.share(&self.link.shared.outputs, stack.to_owned(), |_| None, || cloudformation::outputs(self, stack)).await
+    }
+
+    async fn count(&self, asg: &str) -> Result<Option<Count>> {
+        autoscaling::count(self, asg).await
     }
 
     async fn asg_tags(&self, asg: &str) -> Result<AsgTags> {

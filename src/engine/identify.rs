@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use kube::ResourceExt;
 
+use super::record::is_bound;
 use super::{Observer, StatusDraft};
 use crate::api::provider_config::AssumeRole;
 use crate::api::status::Identity;
-use crate::api::{Hold, NodeGroup, NodeGroupStatus, ProviderConfigSpec, Reason, annotation};
-use crate::engine::plan::Time;
+use crate::api::{Hold, NodeGroup, ProviderConfigSpec, Reason, annotation};
 use crate::engine::resolve::{self, Sources};
 use crate::model::{Change, Effect, ExternalId, Field};
 use crate::ports::cloud::{Access, Cloud, Urgency};
@@ -32,15 +32,6 @@ struct Wanted {
     cloud: Arc<dyn Cloud>,
     id: ExternalId,
     config: Option<ProviderConfigSpec>,
-}
-
-/// A group exists under the record, or may yet: the record cannot change.
-pub fn is_bound(status: &NodeGroupStatus, time: Time) -> bool {
-    status.identity.as_ref().is_some_and(|record| {
-        record.arn.is_some()
-            || status.successor.is_some()
-            || status.memory.may_appear_until(&record.node_group_name, time).is_some()
-    })
 }
 
 impl Observer {
@@ -72,7 +63,10 @@ impl Observer {
             .is_some_and(|record| !wanted.same_cluster(record) || record.node_group_name != wanted.id.name())
         {
             status.at_provider = None;
-            status.memory.attempts.clear();
+            status.memory.forget_attempts();
+        }
+        if status.identity.as_ref().is_some_and(|record| !wanted.same_cluster(record)) {
+            status.memory.remake = None;
         }
         status.identity = Some(identity);
         let id = wanted.id.to_string();

@@ -1,16 +1,23 @@
 //! Looking at a NodeGroup and deciding its next step. The controller and `paddock plan` share it. It knows no client.
 
-pub mod identify;
+mod adoption;
+pub mod diff;
+mod identify;
 mod observe;
 pub mod plan;
+pub mod record;
 pub mod resolve;
 mod search;
 mod survey;
+#[cfg(test)]
+mod testing;
 pub mod turns;
 
 use std::sync::Arc;
+use std::time::Duration;
 
-pub use survey::{StatusDraft, Survey};
+pub use record::StatusDraft;
+pub use survey::Survey;
 
 use crate::ports::clock::Clock;
 use crate::ports::cloud::Connector;
@@ -22,6 +29,7 @@ use turns::Turns;
 pub struct Settings {
     pub installation_id: String,
     pub require_provider_config: bool,
+    pub poll_interval: Duration,
     /// Divides every built-in pause. It is 1 outside tests and the demo.
     pub time_scale: u32,
 }

@@ -5,22 +5,14 @@ use crate::model::owner::is_named_after;
 use crate::model::{ExternalId, Group};
 use crate::ports::cloud::Cloud;
 
-/// Adds to `found` the groups that have one of `names`, suffixed or not, and those that ours among them replace.
+/// Adds to `found` the groups that have one of `names`, suffixed or not, and those that they replace.
 /// The list also confirms that a group which could not be described is really gone.
-pub async fn search(
-    cloud: &dyn Cloud,
-    id: &ExternalId,
-    names: &[&str],
-    owner: &str,
-    found: &mut Vec<Group>,
-) -> Result<(), Hold> {
+pub async fn search(cloud: &dyn Cloud, id: &ExternalId, names: &[&str], found: &mut Vec<Group>) -> Result<(), Hold> {
     let mut unread = cloud.group_names(id.cluster()).await?.unwrap_or_default();
     unread.retain(|name| found.iter().all(|group| group.id.name() != name));
     unread.sort();
     loop {
-        let is_replaced = |name: &str| {
-            found.iter().any(|group| group.tag(tag::OWNER) == Some(owner) && group.tag(tag::REPLACES) == Some(name))
-        };
+        let is_replaced = |name: &str| found.iter().any(|group| group.tag(tag::REPLACES) == Some(name));
         let next =
             unread.iter().position(|name| names.iter().any(|base| is_named_after(name, base)) || is_replaced(name));
         let Some(name) = next.map(|index| unread.remove(index)) else { return Ok(()) };
@@ -34,8 +26,7 @@ pub async fn search(
 pub fn oldest_first(groups: &mut [Group]) {
     groups.sort_by_key(|group| group.created_at);
     if let [first, second, ..] = groups {
-        let replaces = |new: &Group, old: &Group| new.tag(tag::REPLACES) == Some(old.id.name());
-        if first.created_at == second.created_at && replaces(first, second) && !replaces(second, first) {
+        if first.replaces(second) && !second.replaces(first) {
             std::mem::swap(first, second);
         }
     }

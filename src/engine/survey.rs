@@ -3,43 +3,16 @@
 use std::sync::Arc;
 
 use super::Observer;
-use super::identify::{Subject, is_bound};
+use super::identify::Subject;
 use super::observe::{Observed, observe};
-use crate::api::memory::TemplateMemory;
-use crate::api::node_group::AdoptionPolicy;
-use crate::api::{Hold, NodeGroup, NodeGroupStatus, Reason, annotation, tag};
-use crate::engine::plan::ownership::{Claim, not_a_second_group, only_observes};
-use crate::engine::plan::{self, Facts, Plan, Question, Situation, Time};
-use crate::engine::resolve::{self, Live, Resolution, Sources};
+use super::plan::{self, Facts, Plan, Question, Situation, Time};
+use super::record::{self, Sighting, StatusDraft, is_bound};
+use super::resolve::{self, Live, Resolution, Sources};
+use crate::api::{Hold, NodeGroup, NodeGroupStatus};
 use crate::model::owner::{owner_tag, template_name};
-use crate::model::{Desired, ExternalId, Group, State};
-use crate::ports::cloud::{AccountRegion, Cloud, Urgency};
+use crate::model::{Desired, ExternalId, Group};
+use crate::ports::cloud::{Cloud, Urgency};
 use crate::ports::objects::Key;
-use crate::ports::store;
-
-/// What a pass learns, even one that is cut short.
-pub struct StatusDraft {
-    pub status: NodeGroupStatus,
-    pub place: Option<AccountRegion>,
-    /// Published once the status that goes with them is stored.
-    pub warnings: Vec<Hold>,
-}
-
-impl StatusDraft {
-    pub fn new(status: NodeGroupStatus) -> Self {
-        Self { status, place: None, warnings: Vec::new() }
-    }
-
-    /// A newly requested pass lifts every stall.
-    pub fn honour_request(&mut self, object: &NodeGroup) {
-        let memory = &mut self.status.memory;
-        let requested = object.annotation(annotation::RECONCILE_REQUESTED_AT);
-        if requested.is_some() && requested != memory.requested_at.as_deref() {
-            memory.lift();
-            memory.requested_at = requested.map(Into::into);
-        }
-    }
-}
 
 pub struct Survey {
     pub cloud: Arc<dyn Cloud>,
@@ -47,29 +20,28 @@ pub struct Survey {
     pub plan: Plan,
 }
 
+/// The object's groups, as one look found them.
+struct Look {
+    subject: Subject,
+    observed: Observed,
+    owner: String,
+    template_name: String,
+}
+
 impl Observer {
     pub async fn survey(&self, object: &NodeGroup, draft: &mut StatusDraft, urgency: Urgency) -> Result<Survey, Hold> {
         let was_bound = is_bound(&draft.status, self.time());
-        let (mut subject, mut observed) = self.look(object, draft, urgency).await?;
+        let mut look = self.look(object, draft, urgency).await?;
         if was_bound && !is_bound(&draft.status, self.time()) {
             // The group is gone, so the spec decides again where it should be.
-            (subject, observed) = self.look(object, draft, urgency).await?;
+            look = self.look(object, draft, urgency).await?;
         }
-        if let Some(restriction) = subject.restriction.take() {
+        if let Some(restriction) = look.subject.restriction.take() {
             return Err(restriction);
         }
-        if let Some(foreign_group) = observed.foreign_group.take() {
-            if !only_observes(&object.spec) {
-                self.may_adopt(object, &subject, &foreign_group, &draft.status).await?;
-            }
-            observed.ours = Some(foreign_group);
-        } else if let Some(group) = observed.foreign_successor.as_ref().filter(|_| !only_observes(&object.spec)) {
-            return Err(not_a_second_group(group));
-        }
-        let Resolution { desired, holds } = self.resolve(object, &subject, &observed, &mut draft.status).await;
-        observed.holds.extend(holds);
-        let plan = self.plan(plan::reconcile, object, &subject, &observed, &desired, &draft.status).await;
-        Ok(Survey { cloud: subject.cloud, id: subject.id, plan })
+        self.consider_foreign_groups(object, &look.subject, &mut look.observed, &mut draft.status.memory).await?;
+        let resolution = self.resolve(object, &look, &mut draft.status).await;
+        Ok(self.plan(plan::reconcile, object, look, resolution, &draft.status).await)
     }
 
     /// The same for an object that is being deleted, which needs nothing resolved.
@@ -79,94 +51,53 @@ impl Observer {
         draft: &mut StatusDraft,
         urgency: Urgency,
     ) -> Result<Survey, Hold> {
-        let (subject, observed) = self.look(object, draft, urgency).await?;
-        let observed = Observed { holds: Vec::new(), ..observed };
-        let plan = self.plan(plan::delete, object, &subject, &observed, &Desired::default(), &draft.status).await;
-        Ok(Survey { cloud: subject.cloud, id: subject.id, plan })
+        let mut look = self.look(object, draft, urgency).await?;
+        look.observed.holds.clear();
+        let desired = Desired { wants_own_template: resolve::wants_own_template(object), ..Desired::default() };
+        Ok(self.plan(plan::delete, object, look, Resolution { desired, holds: Vec::new() }, &draft.status).await)
+    }
+
+    /// Brings the record up to date, and plans nothing.
+    pub async fn refresh(&self, object: &NodeGroup, draft: &mut StatusDraft, urgency: Urgency) -> Result<(), Hold> {
+        self.look(object, draft, urgency).await.map(drop)
     }
 
     pub fn time(&self) -> Time {
-        Time { now: self.clock.now(), scale: self.settings.time_scale }
+        Time { now: self.clock.now(), scale: self.settings.time_scale, poll_interval: self.settings.poll_interval }
     }
 
-    fn owner(&self, object: &NodeGroup) -> String {
+    async fn look(&self, object: &NodeGroup, draft: &mut StatusDraft, urgency: Urgency) -> Result<Look, Hold> {
+        // Boxed, like resolving: inline, their states would make every pass large.
+        let mut subject = Box::pin(self.identify(object, draft, urgency)).await?;
         let key = Key::of(object);
-        owner_tag(&self.settings.installation_id, &key.namespace, &key.name)
-    }
-
-    fn template_name(&self, object: &NodeGroup, id: &ExternalId) -> String {
-        let key = Key::of(object);
-        template_name(&self.owner(object), &key.namespace, &key.name, id.cluster())
-    }
-
-    async fn look(
-        &self,
-        object: &NodeGroup,
-        draft: &mut StatusDraft,
-        urgency: Urgency,
-    ) -> Result<(Subject, Observed), Hold> {
-        let mut subject = self.identify(object, draft, urgency).await?;
-        let had_record = is_bound(&draft.status, self.time());
-        let name = self.template_name(object, &subject.id);
-        let observed = observe(object, &mut subject, draft, &self.owner(object), &name, self.time()).await?;
-        if !had_record && observed.ours.is_some() {
-            // Status was lost, and a replacement, even an abandoned one, may have left a template behind.
-            draft.status.memory.template.get_or_insert(TemplateMemory { name, ..TemplateMemory::default() });
-        }
-        Ok((subject, observed))
-    }
-
-    async fn may_adopt(
-        &self,
-        object: &NodeGroup,
-        subject: &Subject,
-        group: &Group,
-        status: &NodeGroupStatus,
-    ) -> Result<(), Hold> {
-        let takes_from_others = object.spec.adoption_policy == Some(AdoptionPolicy::Always);
-        let owner_lives = match group.tag(tag::OWNER).filter(|_| takes_from_others) {
-            Some(owner) => self.lives(owner).await?,
-            None => false,
+        let owner = owner_tag(&self.settings.installation_id, &key.namespace, &key.name);
+        let template_name = template_name(&owner, &key.namespace, &key.name, subject.id.cluster());
+        let observed = observe(object, &subject, &draft.status, &owner).await?;
+        let sighting = Sighting {
+            object,
+            id: &subject.id,
+            wanted_name: &subject.wanted_name,
+            template_name: &template_name,
+            observed: &observed,
+            time: self.time(),
         };
-        let was_released = status.memory.released.contains(&group.arn);
-        Claim { spec: &object.spec, group, was_released, owner_lives, config_allows_adoption: subject.allows_adoption }
-            .check()
+        record::take_in(&sighting, draft);
+        if let Some(group) = &observed.ours {
+            subject.id = group.id.clone();
+        }
+        Ok(Look { subject, observed, owner, template_name })
     }
 
-    /// Whether `owner` is an object of this installation that exists, or that we are forbidden to look for.
-    async fn lives(&self, owner: &str) -> Result<bool, Hold> {
-        let installation = &self.settings.installation_id;
-        let below = owner.strip_prefix(installation.as_str()).and_then(|rest| rest.strip_prefix('/'));
-        let Some((namespace, _)) = below.and_then(|rest| rest.split_once('/')) else { return Ok(false) };
-        // A tag is anyone's text, and the namespace goes into a URL.
-        if namespace.is_empty() || !namespace.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
-            return Ok(false);
-        }
-        let Some(owners) = &self.owners else { return Ok(true) };
-        match owners.names_in(namespace).await {
-            Ok(names) => Ok(names.iter().any(|name| owner_tag(installation, namespace, name) == owner)),
-            Err(store::Error::Forbidden(_)) => Ok(true),
-            Err(error) => {
-                Err(Reason::WaitingForReference
-                    .because(format!("cannot tell whether the owner {owner} exists: {error}")))
-            }
-        }
-    }
-
-    async fn resolve(
-        &self,
-        object: &NodeGroup,
-        subject: &Subject,
-        observed: &Observed,
-        status: &mut NodeGroupStatus,
-    ) -> Resolution {
+    async fn resolve(&self, object: &NodeGroup, look: &Look, status: &mut NodeGroupStatus) -> Resolution {
+        let Look { subject, observed, template_name, .. } = look;
         let sources = Sources { object, objects: &*self.objects, cloud: &*subject.cloud };
         // A successor on its way out says nothing of what the spec means.
-        let is_staying = |group: &&Group| !matches!(group.state(), State::Deleting | State::DeleteFailed);
-        let successor = observed.successor.as_ref().filter(is_staying);
-        let live = observed.ours.as_ref().map(|group| Live { group, successor });
+        let successor = observed.successor.as_ref().filter(|group| !group.state().is_going());
+        let remade = plan::remade_group(&subject.id, &status.memory);
+        let live = |group| Live { group, successor, template_name, bequeaths: plan::bequeaths(group, &status.memory) };
+        let live = observed.ours.as_ref().or(remade.as_ref()).map(|group: &Group| live(group));
         let mut resolved = status.resolved.clone();
-        let resolution = resolve::desired(sources, &mut resolved, subject.id.cluster(), live).await;
+        let resolution = Box::pin(resolve::desired(sources, &mut resolved, subject.id.cluster(), live)).await;
         // A group that may yet turn up was made from the values that are recorded, so they must stay the pins.
         if live.is_some() || !is_bound(status, self.time()) {
             status.resolved = resolved;
@@ -178,52 +109,58 @@ impl Observer {
         &self,
         decide: fn(&Situation<'_>, &Facts) -> Result<Plan, Question>,
         object: &NodeGroup,
-        subject: &Subject,
-        observed: &Observed,
-        desired: &Desired,
+        look: Look,
+        resolution: Resolution,
         status: &NodeGroupStatus,
-    ) -> Plan {
+    ) -> Survey {
+        let Look { subject, observed, owner, template_name } = look;
         let situation = Situation {
             object,
             status,
-            owner: &self.owner(object),
+            owner: &owner,
+            template_name: &template_name,
             id: &subject.id,
             wanted_name: &subject.wanted_name,
             moves: &subject.moves,
             group: observed.ours.as_ref(),
             successor: observed.successor.as_ref(),
-            desired,
-            holds: &observed.holds,
-            read_only: observed.holds.iter().any(|hold| hold.reason == Reason::InvalidSpec),
+            desired: &resolution.desired,
+            holds: &[&observed.holds[..], &resolution.holds].concat(),
+            read_only: resolution.is_invalid(),
             time: self.time(),
         };
         let mut facts = Facts::default();
-        loop {
+        let plan = loop {
             match decide(&situation, &facts) {
-                Ok(plan) => return plan,
+                Ok(plan) => break plan,
                 Err(question) => self.answer(question, &situation, &*subject.cloud, &mut facts).await,
             }
-        }
+        };
+        Survey { cloud: subject.cloud, id: subject.id, plan }
     }
 
     async fn answer(&self, question: Question, situation: &Situation<'_>, cloud: &dyn Cloud, facts: &mut Facts) {
         let id = situation.id;
         match question {
-            Question::Cluster => facts.cluster = Some(cloud.cluster(id.cluster()).await.map_err(Into::into)),
-            Question::History => facts.history = Some(cloud.updates(id).await.map_err(Into::into)),
-            Question::Template { name } => facts.template = Some(cloud.template(&name).await.map_err(Into::into)),
+            Question::Cluster => facts.cluster = Some(cloud.cluster(id.cluster()).await),
+            Question::History => facts.history = Some(cloud.updates(id).await),
+            Question::OwnTemplate => facts.own_template = Some(cloud.template(situation.template_name).await),
+            Question::OldTemplate(template) => facts.old_template = Some(cloud.template_version(&template).await),
             Question::Release { parameter } => {
-                let release = cloud.ssm_parameter(&parameter).await.map_err(Into::into);
+                let release = cloud.ssm_parameter(&parameter).await;
                 facts.releases.insert(parameter, release);
             }
             Question::AsgTags { asg } => {
-                let tags = cloud.asg_tags(&asg).await.map_err(Into::into);
+                let tags = cloud.asg_tags(&asg).await;
                 facts.asg_tags.insert(asg, tags);
             }
-            Question::Turn { by_policy } => {
+            Question::Count { asg } => {
+                let count = cloud.count(&asg).await;
+                facts.counts.insert(asg, count);
+            }
+            Question::Turn(request) => {
                 let identity = situation.status.identity.clone().unwrap_or_default();
-                facts.turn =
-                    Some(self.turns.request(&Key::of(situation.object), &identity, by_policy, situation.time.now));
+                facts.turn = Some(self.turns.ask(&Key::of(situation.object), &identity, request, situation.time.now));
             }
         }
     }

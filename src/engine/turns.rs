@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use crate::api::NodeGroupStatus;
 use crate::api::status::{Identity, Rollout, RolloutState};
-use crate::engine::plan::Turn;
+use crate::engine::plan::{Turn, TurnRequest};
 use crate::ports::objects::Key;
 
 /// Account, region and name.
@@ -42,14 +42,30 @@ impl Turns {
         self.ledger.lock().remove(key);
     }
 
+    /// What `reserve` would answer now. It changes nothing.
+    pub fn ask(&self, key: &Key, identity: &Identity, request: TurnRequest, now: Timestamp) -> Turn {
+        self.ledger.lock().turn(self.limit, key, identity, request, now)
+    }
+
     /// A turn that is granted is held from this moment, until the pass records its status.
-    pub fn request(&self, key: &Key, identity: &Identity, by_policy: bool, now: Timestamp) -> Turn {
+    pub fn reserve(&self, key: &Key, identity: &Identity, request: TurnRequest, now: Timestamp) -> Turn {
         let mut ledger = self.ledger.lock();
+        let turn = ledger.turn(self.limit, key, identity, request, now);
+        if turn == Turn::Granted {
+            let own = ledger.clusters.get(&cluster_key(identity)).and_then(|all| all.get(key));
+            let state = if own.is_some_and(bars_policies) { RolloutState::Retrying } else { RolloutState::Rolling };
+            ledger.insert(key, identity, Rollout { state, since: now });
+        }
+        turn
+    }
+}
+
+impl Ledger {
+    fn turn(&self, limit: usize, key: &Key, identity: &Identity, request: TurnRequest, now: Timestamp) -> Turn {
         let nobody = BTreeMap::new();
-        let all = ledger.clusters.get(&cluster_key(identity)).unwrap_or(&nobody);
+        let all = self.clusters.get(&cluster_key(identity)).unwrap_or(&nobody);
         let others = || all.iter().filter(|(other, _)| *other != key);
-        let has_failed = |rollout: &Rollout| matches!(rollout.state, RolloutState::Retrying | RolloutState::Stalled);
-        if let Some((other, _)) = others().find(|(_, rollout)| by_policy && has_failed(rollout)) {
+        if let Some((other, _)) = others().find(|(_, rollout)| request.by_policy && bars_policies(rollout)) {
             return Turn::Barred(format!(
                 "the roll of {other} has failed, and no policy starts another in its cluster meanwhile"
             ));
@@ -61,22 +77,17 @@ impl Turns {
                 && !own.is_some_and(holds_a_turn)
                 && (rollout.since, other) < (since, key)
         };
-        if others().filter(|(other, rollout)| holds_a_turn(rollout) || is_ahead(other, rollout)).count() >= self.limit {
-            let mut cause = format!("--max-concurrent-rollouts lets {} groups of a cluster roll at once", self.limit);
+        if others().filter(|(other, rollout)| holds_a_turn(rollout) || is_ahead(other, rollout)).count() >= limit {
+            let mut cause = format!("--max-concurrent-rollouts lets {limit} groups of a cluster roll at once");
             let holders = others().filter(|(_, rollout)| holds_a_turn(rollout)).map(|(other, _)| other.to_string());
             if let Some(holders) = holders.reduce(|all, next| format!("{all}, {next}")) {
                 cause += &format!(", and it is the turn of {holders}");
             }
             return Turn::Queued(cause);
         }
-        if !own.is_some_and(|own| own.state == RolloutState::Retrying) {
-            ledger.insert(key, identity, Rollout { state: RolloutState::Rolling, since: now });
-        }
         Turn::Granted
     }
-}
 
-impl Ledger {
     fn insert(&mut self, key: &Key, identity: &Identity, rollout: Rollout) {
         self.remove(key);
         self.clusters.entry(cluster_key(identity)).or_default().insert(key.clone(), rollout);
@@ -95,8 +106,12 @@ impl Ledger {
 }
 
 /// A group keeps its turn between tries.
-fn holds_a_turn(rollout: &Rollout) -> bool {
+pub fn holds_a_turn(rollout: &Rollout) -> bool {
     matches!(rollout.state, RolloutState::Rolling | RolloutState::Retrying)
+}
+
+fn bars_policies(rollout: &Rollout) -> bool {
+    matches!(rollout.state, RolloutState::Retrying | RolloutState::Stalled)
 }
 
 fn cluster_key(identity: &Identity) -> ClusterKey {
@@ -124,7 +139,7 @@ mod tests {
     }
 
     fn request(turns: &Turns, name: &str, by_policy: bool) -> Turn {
-        turns.request(&key(name), &in_cluster("prod"), by_policy, Timestamp::from_second(100).unwrap())
+        turns.reserve(&key(name), &in_cluster("prod"), TurnRequest { by_policy }, Timestamp::from_second(100).unwrap())
     }
 
     #[test]
@@ -134,7 +149,8 @@ mod tests {
         record(&turns, "second", RolloutState::Waiting, 2);
         record(&turns, "last", RolloutState::Waiting, 3);
         assert!(matches!(request(&turns, "second", false), Turn::Queued(_)));
-        assert_eq!(turns.request(&key("elsewhere"), &in_cluster("dev"), false, Timestamp::UNIX_EPOCH), Turn::Granted);
+        let elsewhere = turns.ask(&key("elsewhere"), &in_cluster("dev"), TurnRequest::default(), Timestamp::UNIX_EPOCH);
+        assert_eq!(elsewhere, Turn::Granted);
         turns.forget(&key("rolling"));
         assert!(matches!(request(&turns, "last", false), Turn::Queued(_)));
         assert_eq!(request(&turns, "second", false), Turn::Granted);
@@ -147,6 +163,15 @@ mod tests {
         record(&turns, "failed", RolloutState::Stalled, 1);
         assert!(matches!(request(&turns, "follower", true), Turn::Barred(cause) if cause.contains("platform/failed")));
         assert_eq!(request(&turns, "edited", false), Turn::Granted);
+    }
+
+    #[test]
+    fn asking_takes_no_turn_and_reserving_does() {
+        let turns = Turns::new(1);
+        let ask = |name| turns.ask(&key(name), &in_cluster("prod"), TurnRequest::default(), Timestamp::UNIX_EPOCH);
+        assert_eq!([ask("first"), ask("second")], [Turn::Granted, Turn::Granted]);
+        assert_eq!(request(&turns, "first", false), Turn::Granted);
+        assert!(matches!(request(&turns, "second", false), Turn::Queued(_)));
     }
 
     #[test]

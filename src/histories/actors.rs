@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use paddock_dev::json::{Doc, Lenient, merge};
-use paddock_dev::sim::{CLUSTER, Failure, Fault};
+use paddock_dev::sim::{CLUSTER, Failure, Fault, Phase};
 use serde_json::{Value, json};
 
+use super::ledger::Ledger;
 use super::steps::{Meddling, Step};
-use super::wish::{OWNER_TAG, THEIRS, name};
-use super::world::{State, World};
+use super::wish::{NAMES, OWNER_TAG, THEIRS, arn, name};
+use super::world::{State, World, apply};
 use crate::api::annotation;
 use crate::controller::node_group::Next;
 
+const NO_ROOM: &str = "AsgInstanceLaunchFailures";
 const SOMEONE_ELSE: &str = "elsewhere/platform/workers";
 
 impl World {
@@ -20,14 +22,26 @@ impl World {
         match step {
             Step::Run(passes, pause) => {
                 for _ in 0..passes {
-                    if self.pass().await != Next::Now {
+                    let mut goes_on = false;
+                    for _ in 0..self.objects() {
+                        goes_on |= self.pass().await == Next::Now;
+                        self.state.lock().switch();
+                    }
+                    if !goes_on {
                         tokio::time::advance(Duration::from_secs(pause)).await;
                     }
                 }
             }
             Step::Wait(seconds) => tokio::time::advance(Duration::from_secs(seconds)).await,
             Step::Restart => self.controller = None,
-            _ => self.state.lock().take(step),
+            _ => {
+                let state = &mut *self.state.lock();
+                state.take(step);
+                for _ in 0..2 {
+                    state.review();
+                    state.switch();
+                }
+            }
         }
     }
 }
@@ -36,19 +50,42 @@ impl State {
     fn take(&mut self, step: Step) {
         let sim = self.sim.clone();
         match step {
-            Step::Edit(patch) => self.edit(&patch.value()),
+            Step::Switch => {
+                self.other.get_or_insert_with(|| (apply(NAMES[1][0]), Ledger::default()));
+                self.switch();
+            }
+            Step::Edit(patch) => {
+                let mut spec = self.kubernetes.latest()["spec"].clone();
+                self.ledger.earlier_specs.push(spec.clone());
+                merge(&mut spec, &patch.replace(NAMES[0][1], self.names()[1]).value());
+                self.edit(spec);
+            }
+            Step::Undo => {
+                if let Some(spec) = self.ledger.earlier_specs.pop() {
+                    self.edit(spec);
+                }
+            }
             Step::Values(patch) => merge(&mut self.values, &patch.value()),
             Step::Pause(paused) => self.annotate(annotation::PAUSED[0], json!(paused.to_string())),
-            Step::Retire => self.annotate(annotation::RETIRE, json!(self.ours().first().map(name))),
-            Step::Request => self.annotate(annotation::RECONCILE_REQUESTED_AT, json!(sim.now())),
+            Step::Retire => self.approve(),
+            Step::Request => {
+                self.ledger.requested.extend(self.groups().iter().map(|group| arn(group).to_owned()));
+                self.annotate(annotation::RECONCILE_REQUESTED_AT, json!(sim.now()));
+            }
             Step::Delete => self.kubernetes.patch(&json!({"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z"}})),
-            Step::Restore | Step::LoseStatus if self.is_renaming() && self.kubernetes.object().is_some() => {}
+            Step::Restore | Step::LoseStatus | Step::RestoreStatus
+                if self.is_renaming() && self.kubernetes.object().is_some() => {}
             Step::Restore => self.restore(),
             Step::LoseStatus => {
                 self.kubernetes.patch(&json!({"status": null}));
                 self.count("losses of status");
                 self.forget();
             }
+            Step::BackUpStatus => {
+                let status = self.kubernetes.latest()["status"].clone();
+                self.ledger.backup = Some((status, self.wish().selects_one_subnet())).filter(|(it, _)| it.is_object());
+            }
+            Step::RestoreStatus => self.restore_status(),
             Step::Meddle(meddling, newest) => {
                 let ours = self.ours();
                 if let Some(group) = if newest { ours.last() } else { ours.first() } {
@@ -58,7 +95,13 @@ impl State {
             Step::Squat(owned) => {
                 let tags = if owned { json!({OWNER_TAG: SOMEONE_ELSE}) } else { json!({"foreign": "x"}) };
                 sim.add_group(self.wish().name(), json!({"tags": tags}));
-                self.ledger.remembers = false;
+                self.ledger.has_forgotten = true;
+            }
+            Step::SquatFailed => {
+                let name = self.wish().name().to_owned();
+                sim.fail(Failure::new(Phase::Create, NO_ROOM).group(&name).leaving_nodes(4));
+                sim.add_group(&name, "scalingConfig: {minSize: 1, maxSize: 8, desiredSize: 6}");
+                (self.ledger.has_forgotten, self.eks_failed) = (true, true);
             }
             Step::UpgradeCluster => sim.patch_cluster(CLUSTER, "version: '1.33'"),
             Step::ClusterBusy(busy) => {
@@ -74,8 +117,15 @@ impl State {
             Step::RefuseBusyDeletes(refuse) => sim.configure(|settings| settings.refuse_busy_delete = refuse),
             Step::Fail(phase, code, times) => {
                 sim.fail(Failure::new(phase, code).times(times));
-                self.ledger.eks_failed = true;
+                self.eks_failed = true;
             }
+            Step::FailLeaving(nodes) => {
+                sim.fail(Failure::new(Phase::Create, NO_ROOM).leaving_nodes(nodes));
+                self.eks_failed = true;
+            }
+            Step::SizeLags(lags) => sim.configure(|it| it.size_lags = Duration::from_secs(if lags { 100 } else { 0 })),
+            Step::Deny(operation) => _ = sim.inject(Fault::deny().on(operation)),
+            Step::Allow => sim.clear_faults(),
             Step::Trap(skip, mishap) => self.mishaps.trap = Some((skip, mishap)),
             Step::Throttle(times) => _ = sim.inject(Fault::throttle().times(times)),
             Step::StaleGroup(reads) => self.mishaps.stale_groups = reads,
@@ -88,17 +138,40 @@ impl State {
         self.kubernetes.patch(&json!({"metadata": {"annotations": {key: value}}}));
     }
 
-    fn edit(&mut self, patch: &Value) {
-        let fields = &patch["forProvider"];
-        let downgrades = fields["version"] == "1.32" && self.sim.cluster(CLUSTER)["version"] != "1.32";
-        let strands = fields.get("nodeGroupName").is_some() && !self.ours().iter().all(|group| self.is_recorded(group));
+    fn edit(&mut self, spec: Value) {
+        let changes = |field: &str| spec["forProvider"][field] != self.wish().spec["forProvider"][field];
+        let writes_old_version = changes("version") || changes("releaseVersion");
+        let downgrades = writes_old_version
+            && spec["forProvider"]["version"] == "1.32"
+            && self.sim.cluster(CLUSTER)["version"] != "1.32";
+        let strands = changes("nodeGroupName") && !self.ours().iter().all(|group| self.is_recorded(group));
         if downgrades || strands {
             return;
         }
         let asked = |state: &Self| (state.wish().bound("desiredSize"), state.wish().enforces_size());
         let before = asked(self);
-        self.kubernetes.patch(&json!({"spec": patch}));
-        self.ledger.size_is_due |= asked(self) != before;
+        self.kubernetes.change(|object| object["spec"] = spec);
+        if asked(self) != before {
+            self.ledger.size_written_at = self.sim.now();
+        }
+    }
+
+    /// By the old group's name or, where the annotation has that value already, by its ARN.
+    fn approve(&mut self) {
+        let Some(old) = self.ours().into_iter().next() else { return };
+        let is_written = self.kubernetes.latest()["metadata"]["annotations"][annotation::RETIRE] == name(&old);
+        self.annotate(annotation::RETIRE, json!(if is_written { arn(&old) } else { name(&old) }));
+        self.ledger.approved = Some(arn(&old).into());
+    }
+
+    fn restore_status(&mut self) {
+        let Some((mut status, had_other_selector)) = self.ledger.backup.clone() else { return };
+        // A backup tool makes the object anew, so no generation of it has been observed.
+        status["observedGeneration"] = json!(0);
+        self.kubernetes.change(|object| object["status"] = status);
+        self.count("restores of an old status");
+        self.forget();
+        self.ledger.pin_is_lost |= had_other_selector;
     }
 
     /// Groups are looked for by name, so one that is still to be renamed cannot be found without status.
@@ -123,14 +196,15 @@ impl State {
     }
 
     fn meddle(&mut self, meddling: Meddling, group: &Value) {
-        let (sim, name, arn) = (self.sim.clone(), name(group), group["nodegroupArn"].text().to_owned());
-        if !matches!(meddling, Meddling::Autoscale(_)) {
+        let (sim, name, arn) = (self.sim.clone(), name(group), arn(group).to_owned());
+        if !matches!(meddling, Meddling::Autoscale(_) | Meddling::Limit(_)) {
             self.mishaps.meddled_at = sim.now();
         }
         self.count("outside changes");
         let is_running = matches!(group["status"].text(), "ACTIVE" | "DEGRADED" | "UPDATING");
         match meddling {
             Meddling::Autoscale(size) if is_running => sim.autoscale(name, size),
+            Meddling::Limit(room) if is_running => sim.limit_nodes(name, Some(room)),
             Meddling::Drift if is_running => {
                 sim.patch_group(
                     name,
@@ -156,7 +230,7 @@ impl State {
                 sim.patch_group(name, json!({"tags": {OWNER_TAG: SOMEONE_ELSE}}));
                 self.ledger.stolen.insert(arn);
                 self.ledger.untraceable.insert(group["launchTemplate"]["id"].text().into());
-                self.ledger.remembers = false;
+                self.ledger.has_forgotten = true;
             }
             _ => {}
         }

@@ -8,19 +8,26 @@ use paddock_dev::json::{Lenient, merge};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use super::wish::NAMES;
 use super::world::State;
 use crate::api::{FINALIZER, NodeGroup};
 use crate::ports::owners::Owners;
 use crate::ports::store::{Error, Event, Store};
 
-#[derive(Default)]
 pub struct Kubernetes {
+    pub name: &'static str,
     /// Every version that the object has had. The last is what Git holds, even once the object is gone.
     versions: Vec<Value>,
     exists: bool,
 }
 
 impl Kubernetes {
+    pub fn new(name: &'static str, spec: Value) -> Self {
+        let mut kubernetes = Self { name, versions: Vec::new(), exists: false };
+        kubernetes.create(spec);
+        kubernetes
+    }
+
     pub fn object(&self) -> Option<&Value> {
         self.versions.last().filter(|_| self.exists)
     }
@@ -39,7 +46,7 @@ impl Kubernetes {
         self.store(json!({
             "apiVersion": "eks.paddock.dev/v1alpha1",
             "kind": "NodeGroup",
-            "metadata": {"name": "workers", "namespace": "platform", "uid": uid, "generation": 1},
+            "metadata": {"name": self.name, "namespace": "platform", "uid": uid, "generation": 1},
             "spec": spec,
         }));
     }
@@ -49,7 +56,7 @@ impl Kubernetes {
     }
 
     /// A change that changes nothing makes no version.
-    fn change(&mut self, edit: impl FnOnce(&mut Value)) {
+    pub fn change(&mut self, edit: impl FnOnce(&mut Value)) {
         let Some(before) = self.object() else { return };
         let mut object = before.clone();
         edit(&mut object);
@@ -123,6 +130,6 @@ impl Store for Client {
 #[async_trait]
 impl Owners for Client {
     async fn names_in(&self, _: &str) -> Result<Vec<String>, Error> {
-        Ok(vec!["workers".into()])
+        Ok(NAMES.map(|[name, _]| name.to_owned()).into())
     }
 }

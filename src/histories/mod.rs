@@ -1,11 +1,13 @@
-//! Random histories of one NodeGroup: the real pass and the real SDK against the simulator, on a clock that leaps.
+//! Random histories of one or two NodeGroups: the real pass and the real SDK against the simulator, on a clock that leaps.
 //!
-//! `referee` judges each write as it happens, and `ending` what is left once the trouble stops. Neither shares any
-//! logic with the planner. `PADDOCK_FAULTS=all` runs thousands; `PADDOCK_SEEDS=17` or `100..200` runs those.
+//! `referee` and `nodes` judge each write as it happens, and `ending` what is left once the trouble stops. None shares any
+//! logic with the planner, or believes its status. `PADDOCK_FAULTS=all` runs thousands; `PADDOCK_SEEDS=17` or `100..200` runs those.
 
 mod actors;
 mod ending;
 mod kubernetes;
+mod ledger;
+mod nodes;
 mod referee;
 mod regressions;
 mod steps;
@@ -34,7 +36,13 @@ struct Report {
     counts: Counts,
 }
 
+/// On a thread of its own: unoptimised, a pass inside a step inside an ending outgrows a test's stack.
 fn play(history: &[Step]) -> Report {
+    let thread = std::thread::Builder::new().stack_size(16 << 20);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, || play_here(history)).unwrap().join().unwrap())
+}
+
+fn play_here(history: &[Step]) -> Report {
     // The jitter of retries is part of a history.
     fastrand::seed(0);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();

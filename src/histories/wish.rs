@@ -5,7 +5,8 @@ use paddock_dev::sim::{CLUSTER, Sim};
 use serde_json::{Value, json};
 
 pub const OWNER_TAG: &str = "paddock.dev/owner";
-pub const OWNER: &str = "test/platform/workers";
+/// Of each object: its name, and the `nodeGroupName` that an edit may give it.
+pub const NAMES: [[&str; 2]; 2] = [["workers", "pool"], ["batch", "heap"]];
 /// The launch template that is someone else's.
 pub const THEIRS: &str = "theirs";
 /// The only keys that edits put in labels, taints and tags.
@@ -33,8 +34,16 @@ pub fn name(group: &Value) -> &str {
     group["nodegroupName"].text()
 }
 
-pub fn size(group: &Value) -> Option<i64> {
-    group["scalingConfig"]["desiredSize"].as_i64()
+pub fn arn(group: &Value) -> &str {
+    group["nodegroupArn"].text()
+}
+
+pub fn is_going(group: &Value) -> bool {
+    group["status"].text().starts_with("DELET")
+}
+
+pub fn has_failed(group: &Value) -> bool {
+    group["status"] == "CREATE_FAILED"
 }
 
 impl<'a> Wish<'a> {
@@ -63,7 +72,42 @@ impl<'a> Wish<'a> {
     }
 
     pub fn name(&self) -> &str {
-        self.fields["nodeGroupName"].as_str().unwrap_or("workers")
+        self.fields["nodeGroupName"].as_str().unwrap_or(self.object["metadata"]["name"].text())
+    }
+
+    pub fn owner(&self) -> String {
+        format!("test/platform/{}", self.object["metadata"]["name"].text())
+    }
+
+    /// The only window that edits write is from three to four. A request may be repeated for a moment after it.
+    pub fn window_is_open(&self) -> bool {
+        let minute = self.sim.now().as_second() / 60 % (24 * 60);
+        self.spec["upgrade"]["windows"].is_null() || (180..242).contains(&minute)
+    }
+
+    /// `size`, moved inside the bounds.
+    pub fn bounded(&self, size: i64) -> i64 {
+        size.max(self.bound("minSize").unwrap_or(0)).min(self.bound("maxSize").unwrap_or(i64::MAX))
+    }
+
+    /// The selector is the other one, which matches `subnet-c` alone.
+    pub fn selects_one_subnet(&self) -> bool {
+        self.fields["subnetIdSelector"]["matchLabels"]["zone"] == "c"
+    }
+
+    /// Whether the group was made under another selector. It may be replaced, or keep its subnets after lost status.
+    pub fn selects_other_subnets(&self, group: &Value) -> bool {
+        self.fields["subnetIds"].is_null() && self.selects_one_subnet() != (group["subnets"].texts() == ["subnet-c"])
+    }
+
+    /// All that decides what a roll goes to.
+    pub fn roll_target(&self) -> Value {
+        json!([
+            self.version(),
+            self.release(),
+            self.fields["launchTemplate"],
+            self.sim.template(THEIRS).latest_version()
+        ])
     }
 
     pub fn names(&self, group: &Value) -> bool {
@@ -100,6 +144,7 @@ impl<'a> Wish<'a> {
             || differs("instanceTypes", "instanceTypes")
             || differs("subnetIds", "subnets")
             || self.fields["capacityType"].as_str().is_some_and(|wanted| group["capacityType"] != wanted)
+            || self.fields["diskSize"].as_i64().is_some_and(|wanted| group["diskSize"] != wanted)
             || template["data"].is_object() != uses_ours
             || (template["name"] == THEIRS && used != Some(THEIRS))
     }
@@ -120,14 +165,17 @@ impl<'a> Wish<'a> {
             (Some(version), true) => used["version"] != version,
             (_, true) => false,
             (_, false) => wanted["data"]["metadataOptions"]["httpPutResponseHopLimit"].as_i64().is_some_and(|hops| {
-                let content = template.versions.get(&number).map(|version| &version.data["MetadataOptions"]);
-                content.is_none_or(|content| content["HttpPutResponseHopLimit"].text().parse() != Ok(hops))
+                template.versions.get(&number).is_none_or(|version| {
+                    version.data["MetadataOptions"]["HttpPutResponseHopLimit"].text().parse() != Ok(hops)
+                        || version.data["BlockDeviceMapping"].is_null()
+                            != wanted["data"]["blockDeviceMappings"].is_null()
+                })
             }),
         }
     }
 
-    /// The first difference that a change in place would remove. With `remembers`, keys that were withdrawn count.
-    pub fn drift(&self, group: &Value, remembers: bool) -> Option<&'static str> {
+    /// The differences that a change in place would remove. With `remembers`, keys that were withdrawn count.
+    pub fn drift(&self, group: &Value, remembers: bool) -> Vec<&'static str> {
         let map = |list: &Value, key: fn(&Value) -> String| -> Value {
             list.items().iter().map(|item| (key(item), item["value"].clone())).collect()
         };
@@ -150,9 +198,13 @@ impl<'a> Wish<'a> {
             ("autoScalingGroupTags", matches(&wanted_asg_tags, &asg_tags, false)),
             ("updateConfig", matches(&self.fields["updateConfig"], &group["updateConfig"], false)),
             ("the bounds", holds("minSize") && holds("maxSize")),
-            ("the enforced size", !self.enforces_size() || holds("desiredSize")),
-            ("the owner tag", group["tags"][OWNER_TAG] == OWNER),
+            (
+                "the enforced size",
+                !self.enforces_size()
+                    || self.bound("desiredSize").is_none_or(|it| self.sim.size(name(group)) == Some(it)),
+            ),
+            ("the owner tag", group["tags"][OWNER_TAG] == self.owner()),
         ];
-        checks.into_iter().find(|(_, is_right)| !is_right).map(|(field, _)| field)
+        checks.into_iter().filter(|(_, is_right)| !is_right).map(|(field, _)| field).collect()
     }
 }

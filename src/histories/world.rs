@@ -1,4 +1,4 @@
-//! A controller, an object and a cloud, with the mishaps that come between them.
+//! A controller, one or two objects and a cloud, with the mishaps that come between them.
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -13,9 +13,10 @@ use serde_json::{Value, json};
 
 use super::Report;
 use super::kubernetes::{Client, Kubernetes};
-use super::referee::Ledger;
+use super::ledger::Ledger;
 use super::steps::Mishap;
-use super::wish::{OWNER_TAG, THEIRS, Wish};
+use super::wish::{NAMES, OWNER_TAG, THEIRS, Wish, name};
+use crate::api::NodeGroup;
 use crate::aws::{Aws, Options};
 use crate::controller::node_group::{self, Context, Next};
 use crate::engine::turns::Turns;
@@ -24,6 +25,7 @@ use crate::kubernetes::catalogue::Catalogue;
 use crate::kubernetes::sources::Direct;
 use crate::ports::clock::Clock;
 use crate::ports::cloud::Urgency;
+use crate::ports::objects::Key;
 
 /// How long after a change a read may still show what was before.
 const STALE_FOR: SignedDuration = SignedDuration::from_secs(30);
@@ -50,13 +52,18 @@ impl Clock for Sim {
 /// What the controller's calls, and the steps of a history, both touch.
 pub struct State {
     pub sim: Sim,
+    /// The object that steps and passes are about just now.
     pub kubernetes: Kubernetes,
+    pub ledger: Ledger,
+    /// The second object in the cluster, if there is one.
+    pub other: Option<(Kubernetes, Ledger)>,
     /// The data of the ConfigMap that parameters read.
     pub values: Value,
     /// Those that the selector matches.
     pub subnets: Vec<&'static str>,
-    pub ledger: Ledger,
     pub mishaps: Mishaps,
+    /// EKS failed at something, so a person may have to ask for another try.
+    pub eks_failed: bool,
     report: Report,
 }
 
@@ -73,11 +80,21 @@ pub struct Mishaps {
 
     /// Whether this pass was shown a group as it no longer is.
     pub misled: bool,
+    /// Whether this pass made a write whose fate it cannot know, or could not record.
+    is_unsure: bool,
 }
 
 impl State {
     pub fn wish(&self) -> Wish<'_> {
         Wish::new(self.kubernetes.latest(), &self.values, &self.sim)
+    }
+
+    /// Makes the other object the one, if there is another.
+    pub fn switch(&mut self) {
+        if let Some((kubernetes, ledger)) = &mut self.other {
+            std::mem::swap(&mut self.kubernetes, kubernetes);
+            std::mem::swap(&mut self.ledger, ledger);
+        }
     }
 
     pub fn count(&mut self, what: &'static str) {
@@ -118,7 +135,7 @@ impl State {
         }
         let is_due = |mishap: &Mishap| matches!(mishap, CrashBefore | RequestLost) == (moment == Moment::Before);
         let Some(mishap) = mishaps.sprung.filter(is_due) else { return false };
-        mishaps.is_cut_off = mishap != ReplyLost;
+        (mishaps.is_cut_off, mishaps.is_unsure) = (mishap != ReplyLost, true);
         self.note(format_args!("  {mishap:?}"));
         self.count(if matches!(mishap, CrashBefore | CrashAfter) { "crashes" } else { "lost requests and replies" });
         true
@@ -136,12 +153,14 @@ impl State {
             if call.outcome == Outcome::Ok {
                 self.took_effect(call);
             }
+            // Throttling leaves the controller as unsure as silence does.
+            self.mishaps.is_unsure |= call.outcome == Outcome::Error("TooManyRequestsException".into());
         }
         if self.hangs_up(moment, call.is_write()) {
             return Verdict::HangUp;
         }
         if moment == Moment::Before && call.is_write() {
-            self.ledger.ruling = Some(self.judge_write(call));
+            self.expect(call);
         } else if moment == Moment::Before && call.operation == "DescribeNodegroup" && self.mishaps.stale_groups > 0 {
             self.lag(call);
         }
@@ -165,8 +184,21 @@ impl State {
         let config_map = |name: &str, labels: Value, data: Value| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "labels": labels}, "data": data});
         let labels = json!({"paddock.dev/kind": "subnet", "access": "private"});
         let subnets = self.subnets.iter().map(|id| config_map(id, labels.clone(), json!({"id": id})));
-        Direct::new(None, CATALOGUE.clone(), subnets.chain([config_map("values", json!({}), self.values.clone())]))
+        let zone_c =
+            config_map("zone-c", json!({"paddock.dev/kind": "subnet", "zone": "c"}), json!({"id": "subnet-c"}));
+        Direct::new(
+            None,
+            CATALOGUE.clone(),
+            subnets.chain([zone_c, config_map("values", json!({}), self.values.clone())]),
+        )
     }
+}
+
+pub fn apply(name: &'static str) -> Kubernetes {
+    let mut spec = SPEC.value();
+    spec["forProvider"]["clusterName"] = CLUSTER.into();
+    spec["forProvider"]["nodeRoleArn"] = ROLE.into();
+    Kubernetes::new(name, spec)
 }
 
 pub struct World {
@@ -183,24 +215,22 @@ impl World {
         sim.configure(|settings| {
             settings.transitions_take(Duration::from_secs(70));
             settings.config_takes = Duration::from_secs(20);
+            settings.launch_takes = Duration::from_secs(45);
         });
         sim.patch_cluster(CLUSTER, "version: '1.32'");
         sim.add_template(THEIRS, "KeyName: first");
         sim.add_group(BYSTANDERS[0], "");
         sim.add_group(BYSTANDERS[1], json!({"tags": {OWNER_TAG: "test/platform/neighbour"}}));
 
-        let mut spec = SPEC.value();
-        spec["forProvider"]["clusterName"] = CLUSTER.into();
-        spec["forProvider"]["nodeRoleArn"] = ROLE.into();
-        let mut kubernetes = Kubernetes::default();
-        kubernetes.create(spec);
         let state = Arc::new(Mutex::new(State {
             sim: sim.clone(),
-            kubernetes,
+            kubernetes: apply(NAMES[0][0]),
+            other: None,
             values: json!({"type": "t3.small", "max": "9"}),
             subnets: vec!["subnet-a", "subnet-b"],
             ledger: Ledger::default(),
             mishaps: Mishaps::default(),
+            eks_failed: false,
             report: Report::default(),
         }));
         let hooked = Arc::downgrade(&state);
@@ -210,14 +240,30 @@ impl World {
 
     fn start_controller(&self) -> Context {
         let observer = Observer {
-            settings: Settings { installation_id: "test".into(), require_provider_config: false, time_scale: 1 },
+            settings: Settings {
+                installation_id: "test".into(),
+                require_provider_config: false,
+                poll_interval: Duration::from_secs(60),
+                time_scale: 1,
+            },
             clock: Arc::new(self.sim.clone()),
             connector: Arc::new(Aws::simulated(Options::default(), &self.sim)),
             objects: Arc::new(self.state.lock().objects()),
             owners: Some(Arc::new(Client(self.state.clone()))),
-            turns: Turns::new(3),
+            turns: Turns::new(1),
         };
+        let state = self.state.lock();
+        for object in
+            [&state.kubernetes].into_iter().chain(state.other.iter().map(|(it, _)| it)).filter_map(Kubernetes::object)
+        {
+            let object: NodeGroup = serde_json::from_value(object.clone()).unwrap();
+            observer.turns.record(&Key::of(&object), &object.status.unwrap_or_default());
+        }
         Context { observer, store: Arc::new(Client(self.state.clone())) }
+    }
+
+    pub fn objects(&self) -> usize {
+        1 + usize::from(self.state.lock().other.is_some())
     }
 
     pub async fn pass(&mut self) -> Next {
@@ -225,7 +271,14 @@ impl World {
         let object = {
             let state = &mut *self.state.lock();
             let age = std::mem::take(&mut state.mishaps.stale_object);
-            let Some(object) = state.kubernetes.as_of(age).filter(|_| !state.has_failed()) else { return Next::Gone };
+            let Some(object) = state.kubernetes.as_of(age).filter(|_| !state.has_failed()) else {
+                controller
+                    .observer
+                    .turns
+                    .forget(&Key { namespace: "platform".into(), name: state.kubernetes.name.into() });
+                self.controller = Some(controller);
+                return Next::Gone;
+            };
             let object = serde_json::from_value(object.clone()).unwrap();
             controller.observer.objects = Arc::new(state.objects());
             state.count("passes");
@@ -240,11 +293,16 @@ impl World {
         let state = &mut *self.state.lock();
         let crashed = matches!(state.mishaps.sprung.take(), Some(Mishap::CrashBefore | Mishap::CrashAfter));
         self.controller = Some(controller).filter(|_| !crashed);
+        if std::mem::take(&mut state.mishaps.is_unsure) {
+            state.condemn_what_may_go();
+        }
         (state.mishaps.is_cut_off, state.mishaps.misled) = (false, false);
         let object = state.kubernetes.latest();
         let groups = state.groups();
-        let groups: Vec<_> =
-            groups.iter().map(|it| [it["nodegroupName"].text(), it["status"].text()].join(" ")).collect();
+        let groups: Vec<_> = groups
+            .iter()
+            .map(|it| format!("{} {} {}", name(it), it["status"].text(), self.sim.nodes(name(it))))
+            .collect();
         let line = format!("  {next:?} {groups:?} {}: {}", reason(object), message(object));
         state.note(line);
         next

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::ami::Family;
-use super::{AsgTags, Config, Field};
+use super::{AsgTags, Config, Field, NodeSettings};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Desired {
@@ -22,6 +22,10 @@ pub struct Desired {
     pub custom_image: bool,
     /// The wanted launch template version names an instance type.
     pub template_has_instance_type: bool,
+    /// What the wanted launch template version says of disks and SSH.
+    pub template_settings: NodeSettings,
+    /// `launchTemplate.data` is written, whether or not its content is known.
+    pub wants_own_template: bool,
     /// The content of a launch template that Paddock owns.
     pub template: Option<TemplateContent>,
     /// `autoScalingGroupTags`, without the autoscaler's hints.
@@ -32,7 +36,19 @@ impl Desired {
     pub fn knows(&self, field: Field) -> bool {
         !self.unknown.contains(&field)
     }
+
+    /// Marks a field as not known, which leaves it alone in AWS.
+    pub fn forget(&mut self, field: Field) {
+        self.unknown.insert(field);
+        field.clear(self);
+        if field == Field::LaunchTemplateVersion {
+            self.config.launch_template.iter_mut().for_each(|template| template.version = None);
+        }
+    }
 }
+
+/// How the description of each template version that Paddock makes begins.
+pub const HASH_PREFIX: &str = "paddock:v1:";
 
 #[derive(Clone, PartialEq)]
 pub struct TemplateContent {

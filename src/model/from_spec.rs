@@ -1,13 +1,11 @@
 //! From what a user wrote, with references and placeholders filled in, to one spelling.
 
-use super::{
-    AsgTag, AsgTags, Config, NodeRepair, RemoteAccess, RepairOverride, Scaling, Taint, TemplateRef, UpdateConfig,
-    WarmPool,
-};
+use super::{AsgTag, AsgTags, Blocks, Config, NodeSettings, RemoteAccess, Scaling, Taint, TemplateRef};
+use crate::api::launch_template::{BlockDeviceMapping, TemplateData};
 use crate::api::{ForProvider, Number, for_provider};
 
 /// Text that is no number counts as absent: the checks have refused it already.
-fn number(value: Option<&Number>) -> Option<i32> {
+pub(super) fn number(value: Option<&Number>) -> Option<i32> {
     match value? {
         Number::Int(number) => Some(*number),
         Number::String(text) => text.trim().parse().ok(),
@@ -49,40 +47,8 @@ impl Config {
                 taints.iter().map(|taint| Taint::new(&taint.key, taint.value.as_deref(), &taint.effect)).collect()
             }),
             tags: spec.tags.clone(),
-            update_config: spec.update_config.as_ref().map(|config| UpdateConfig {
-                max_unavailable: number(config.max_unavailable.as_ref()),
-                max_unavailable_percentage: number(config.max_unavailable_percentage.as_ref()),
-                update_strategy: config.update_strategy.clone(),
-            }),
-            node_repair_config: spec.node_repair_config.as_ref().map(node_repair),
-            warm_pool_config: spec.warm_pool_config.as_ref().map(|pool| WarmPool {
-                enabled: pool.enabled,
-                min_size: number(pool.min_size.as_ref()),
-                max_group_prepared_capacity: number(pool.max_group_prepared_capacity.as_ref()),
-                pool_state: pool.pool_state.clone(),
-                reuse_on_scale_in: pool.reuse_on_scale_in,
-            }),
+            ..Blocks::from_spec(spec)
         }
-    }
-}
-
-fn node_repair(config: &for_provider::NodeRepairConfig) -> NodeRepair {
-    let repair_override = |entry: &for_provider::NodeRepairOverride| RepairOverride {
-        node_monitoring_condition: entry.node_monitoring_condition.clone(),
-        node_unhealthy_reason: entry.node_unhealthy_reason.clone(),
-        min_repair_wait_time_mins: number(Some(&entry.min_repair_wait_time_mins)).unwrap_or_default(),
-        repair_action: entry.repair_action.clone(),
-    };
-    NodeRepair {
-        enabled: config.enabled,
-        max_unhealthy_node_threshold_count: number(config.max_unhealthy_node_threshold_count.as_ref()),
-        max_unhealthy_node_threshold_percentage: number(config.max_unhealthy_node_threshold_percentage.as_ref()),
-        max_parallel_nodes_repaired_count: number(config.max_parallel_nodes_repaired_count.as_ref()),
-        max_parallel_nodes_repaired_percentage: number(config.max_parallel_nodes_repaired_percentage.as_ref()),
-        node_repair_config_overrides: config
-            .node_repair_config_overrides
-            .as_ref()
-            .map(|entries| entries.iter().map(repair_override).collect()),
     }
 }
 
@@ -93,5 +59,15 @@ impl AsgTag {
             (tag.key.clone(), Self { value, propagate_at_launch: tag.propagate_at_launch.unwrap_or(false) })
         };
         spec.auto_scaling_group_tags.iter().flatten().map(entry).collect()
+    }
+}
+
+impl NodeSettings {
+    pub fn from_spec(data: &TemplateData) -> Self {
+        let sized = |disk: &BlockDeviceMapping| {
+            Some((disk.device_name.clone(), number(disk.ebs.as_ref()?.volume_size.as_ref())?.to_string()))
+        };
+        let disk_sizes = data.block_device_mappings.iter().flatten().filter_map(sized).collect();
+        Self { disk_sizes, key_name: data.key_name.clone() }
     }
 }

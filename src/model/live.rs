@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Config, ExternalId, Issue, Tags, Update};
+use super::{Config, ExternalId, HASH_PREFIX, Issue, Tags, Update};
+use crate::api::tag;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Group {
@@ -32,18 +33,38 @@ pub enum State {
     Unknown,
 }
 
+impl State {
+    pub fn of(status: &str) -> Self {
+        match status {
+            "CREATING" => Self::Creating,
+            "ACTIVE" => Self::Active,
+            "UPDATING" => Self::Updating,
+            "DELETING" => Self::Deleting,
+            "CREATE_FAILED" => Self::CreateFailed,
+            "DELETE_FAILED" => Self::DeleteFailed,
+            "DEGRADED" => Self::Degraded,
+            _ => Self::Unknown,
+        }
+    }
+
+    /// EKS has begun to delete the group, which starts by scaling it to nothing.
+    pub fn is_going(self) -> bool {
+        matches!(self, Self::Deleting | Self::DeleteFailed)
+    }
+}
+
 impl Group {
     pub fn state(&self) -> State {
-        match self.status.as_str() {
-            "CREATING" => State::Creating,
-            "ACTIVE" => State::Active,
-            "UPDATING" => State::Updating,
-            "DELETING" => State::Deleting,
-            "CREATE_FAILED" => State::CreateFailed,
-            "DELETE_FAILED" => State::DeleteFailed,
-            "DEGRADED" => State::Degraded,
-            _ => State::Unknown,
-        }
+        State::of(&self.status)
+    }
+
+    pub fn uses_template(&self, name: &str) -> bool {
+        self.config.launch_template.as_ref().is_some_and(|template| template.name.as_deref() == Some(name))
+    }
+
+    /// Whether it was made as the successor of this very group, and not of an earlier one of that name.
+    pub fn replaces(&self, old: &Self) -> bool {
+        self.tag(tag::REPLACES) == Some(old.id.name()) && self.created_at >= old.created_at
     }
 
     pub fn tag(&self, key: &str) -> Option<&str> {
@@ -97,6 +118,29 @@ pub struct TemplateVersion {
     pub image_id: Option<String>,
     pub instance_type: Option<String>,
     pub security_group_ids: Vec<String>,
+    pub node_settings: NodeSettings,
+}
+
+impl TemplateVersion {
+    pub fn is_paddocks(&self) -> bool {
+        self.description.as_ref().is_some_and(|text| text.starts_with(HASH_PREFIX))
+    }
+}
+
+/// What a launch template says in place of `diskSize` and `remoteAccess`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NodeSettings {
+    /// In GiB, by device name.
+    pub disk_sizes: BTreeMap<String, String>,
+    /// Empty where a spec says that there is to be none.
+    pub key_name: Option<String>,
+}
+
+/// A group's size as its Auto Scaling group has it, which EKS's figure may lag.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Count {
+    pub desired: i32,
+    pub in_service: i32,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,7 @@
 //! Node groups as Paddock thinks of them. Nothing here knows a client.
 
 pub mod ami;
+mod blocks;
 pub mod checks;
 pub mod crd;
 mod desired;
@@ -18,6 +19,7 @@ mod request;
 mod taint;
 pub mod window;
 
+pub use blocks::Blocks;
 pub use desired::*;
 pub use external_id::*;
 pub use field::*;

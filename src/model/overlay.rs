@@ -1,84 +1,24 @@
-//! Blocks that a spec may write in part: what it leaves out stays as it is.
+//! Values that a spec may write in part: what it leaves out stays as it is.
 
-use super::{NodeRepair, RemoteAccess, TemplateRef, UpdateConfig, WarmPool};
+use super::{RemoteAccess, Scaling, TemplateRef};
 
-/// Of two fields that exclude each other, a written one displaces the other.
-fn either(written: (Option<i32>, Option<i32>), live: (Option<i32>, Option<i32>)) -> (Option<i32>, Option<i32>) {
-    if written == (None, None) { live } else { written }
-}
-
-impl UpdateConfig {
-    /// With EKS's defaults filled in, so that two spellings are equal.
-    pub fn over(&self, live: Option<&Self>) -> Self {
-        let live = live.cloned().unwrap_or_default();
-        let limit = |config: &Self| (config.max_unavailable, config.max_unavailable_percentage);
-        let (max_unavailable, max_unavailable_percentage) = either(limit(self), either(limit(&live), (Some(1), None)));
-        let update_strategy = self.update_strategy.clone().or(live.update_strategy);
-        Self { max_unavailable, max_unavailable_percentage, update_strategy }
-    }
-
-    pub fn normalised(&self) -> Self {
-        let filled = self.over(None);
-        Self { update_strategy: filled.update_strategy.filter(|strategy| strategy != "DEFAULT"), ..filled }
-    }
-}
-
-impl NodeRepair {
-    pub fn over(&self, live: Option<&Self>) -> Self {
-        // Turning repairs off does not carry their old thresholds along.
-        let live = live.filter(|_| self.enabled != Some(false)).cloned().unwrap_or_default();
-        let threshold =
-            |repair: &Self| (repair.max_unhealthy_node_threshold_count, repair.max_unhealthy_node_threshold_percentage);
-        let parallel =
-            |repair: &Self| (repair.max_parallel_nodes_repaired_count, repair.max_parallel_nodes_repaired_percentage);
-        let (threshold, parallel) =
-            (either(threshold(self), threshold(&live)), either(parallel(self), parallel(&live)));
+impl Scaling {
+    pub fn over(self, live: Self) -> Self {
         Self {
-            enabled: self.enabled.or(live.enabled),
-            max_unhealthy_node_threshold_count: threshold.0,
-            max_unhealthy_node_threshold_percentage: threshold.1,
-            max_parallel_nodes_repaired_count: parallel.0,
-            max_parallel_nodes_repaired_percentage: parallel.1,
-            node_repair_config_overrides: self
-                .node_repair_config_overrides
-                .clone()
-                .or(live.node_repair_config_overrides),
-        }
-    }
-
-    pub fn normalised(&self) -> Self {
-        let overrides = self.node_repair_config_overrides.clone().filter(|overrides| !overrides.is_empty());
-        Self { enabled: self.enabled.or(Some(false)), node_repair_config_overrides: overrides, ..self.clone() }
-    }
-}
-
-impl WarmPool {
-    pub fn over(&self, live: Option<&Self>) -> Self {
-        if self.enabled == Some(false) {
-            return Self { enabled: Some(false), ..Self::default() };
-        }
-        let live = live.cloned().unwrap_or_default();
-        Self {
-            enabled: self.enabled.or(live.enabled),
             min_size: self.min_size.or(live.min_size),
-            max_group_prepared_capacity: self.max_group_prepared_capacity.or(live.max_group_prepared_capacity),
-            pool_state: self.pool_state.clone().or(live.pool_state),
-            reuse_on_scale_in: self.reuse_on_scale_in.or(live.reuse_on_scale_in),
+            max_size: self.max_size.or(live.max_size),
+            desired_size: self.desired_size.or(live.desired_size),
         }
     }
 
-    /// Without a pool, its settings mean nothing.
-    pub fn normalised(&self) -> Self {
-        if self.enabled != Some(true) {
-            return Self { enabled: Some(false), ..Self::default() };
+    /// A create takes all three numbers or none.
+    pub fn for_create(self) -> Self {
+        if self == Self::default() {
+            return self;
         }
-        Self {
-            enabled: self.enabled,
-            min_size: self.min_size.or(Some(0)),
-            max_group_prepared_capacity: self.max_group_prepared_capacity.filter(|capacity| *capacity >= 0),
-            pool_state: self.pool_state.clone().or_else(|| Some("STOPPED".into())),
-            reuse_on_scale_in: self.reuse_on_scale_in.or(Some(false)),
-        }
+        let min = self.min_size.unwrap_or(self.desired_size.map_or(1, |size| size.min(1)));
+        let size = self.desired_size.unwrap_or(min);
+        Self { min_size: Some(min), max_size: Some(self.max_size.unwrap_or(size.max(2))), desired_size: Some(size) }
     }
 }
 

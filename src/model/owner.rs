@@ -5,6 +5,7 @@ use super::{MAX_GROUP_NAME, digest};
 pub const TEMPLATE_PREFIX: &str = "paddock-";
 const MAX_TAG_VALUE: usize = 256;
 const SUFFIX_DIGITS: usize = 6;
+const STEM: usize = MAX_GROUP_NAME - SUFFIX_DIGITS - 1;
 
 /// The value of the tag `paddock.dev/owner`.
 pub fn owner_tag(installation: &str, namespace: &str, name: &str) -> String {
@@ -33,8 +34,13 @@ pub fn is_named_after(name: &str, base: &str) -> bool {
     name == base || name.rsplit_once('-').is_some_and(|(start, suffix)| start == stem(base) && is_suffix(suffix))
 }
 
+/// Whether the successors of other names could look like those of `base`, since a long name is cut for its suffix.
+pub fn shares_its_stem(base: &str) -> bool {
+    base.len() >= STEM
+}
+
 fn stem(base: &str) -> &str {
-    base.get(..MAX_GROUP_NAME - SUFFIX_DIGITS - 1).unwrap_or(base)
+    base.get(..STEM).unwrap_or(base)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::{NodeRepair, Scaling, Tags, Taint, TemplateRef, UpdateConfig, WarmPool};
+use super::{Blocks, Scaling, Tags, Taint, TemplateRef};
 
 /// UpdateNodegroupConfig. What is empty or `None` is left out of the request, block and all.
 #[skip_serializing_none]
@@ -19,12 +19,8 @@ pub struct ConfigPatch {
     pub remove_labels: BTreeSet<String>,
     pub set_taints: BTreeSet<Taint>,
     pub remove_taints: BTreeSet<Taint>,
-    #[serialize_always]
-    pub update_config: Option<UpdateConfig>,
-    #[serialize_always]
-    pub node_repair: Option<NodeRepair>,
-    #[serialize_always]
-    pub warm_pool: Option<WarmPool>,
+    #[serde(flatten)]
+    pub blocks: Blocks,
 }
 
 /// UpdateNodegroupVersion.

@@ -18,6 +18,10 @@ impl Taint {
         EFFECTS.iter().find(|(_, eks)| *eks == self.effect).map_or(&self.effect, |(kubernetes, _)| kubernetes)
     }
 
+    pub fn evicts(&self) -> bool {
+        self.effect == "NO_EXECUTE"
+    }
+
     /// EKS tells taints apart by key and effect.
     pub fn identity(&self) -> String {
         format!("{}:{}", self.key, self.effect)

@@ -9,8 +9,8 @@ use crate::api::provider_config::AssumeRole;
 use crate::api::{Hold, Reason};
 use crate::model::ami::Hardware;
 use crate::model::{
-    AsgTags, Cluster, Config, ConfigPatch, ExternalId, Group, Roll, SsmParameter, Tags, Template, TemplateContent,
-    TemplateRef, TemplateVersion, Update,
+    AsgTags, Cluster, Config, ConfigPatch, Count, ExternalId, Group, Roll, SsmParameter, Tags, Template,
+    TemplateContent, TemplateRef, TemplateVersion, Update,
 };
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -30,6 +30,8 @@ pub enum ErrorKind {
     Retry,
     /// The group or its cluster is in a state that will pass.
     Busy,
+    /// The group has a health issue with which EKS takes no update.
+    Unhealthy,
     /// EKS cannot see the node role, as happens just after it is made.
     RoleTooNew,
     Denied,
@@ -124,6 +126,7 @@ pub trait Cloud: Send + Sync {
     /// Shared.
     async fn stack_outputs(&self, stack: &str) -> Result<Option<Arc<Tags>>>;
 
+    async fn count(&self, asg: &str) -> Result<Option<Count>>;
     async fn asg_tags(&self, asg: &str) -> Result<AsgTags>;
     async fn tag_asg(&self, asg: &str, tags: &AsgTags) -> Result<()>;
     async fn untag_asg(&self, asg: &str, keys: &BTreeSet<String>) -> Result<()>;

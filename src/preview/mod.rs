@@ -32,19 +32,22 @@ pub struct Preview {
     pub external_name: Option<String>,
     pub action: Action,
     pub changes: Vec<Change>,
+    /// Those of the changes that wait for a new group.
+    withheld: Vec<Change>,
     /// The group, or the successor, that would be made.
     pub creates: Option<Config>,
     pub writes_template: bool,
     /// The first write.
     pub step: Option<Step>,
     pub holds: Vec<Hold>,
+    /// A group with another owner's tag stands in the way.
+    pub meets_another_owner: bool,
 }
 
 impl Preview {
     /// `object` is as it would be stored, with the status that it has now.
     pub async fn of(object: &NodeGroup, observer: &Observer) -> Self {
-        let mut draft = StatusDraft::new(object.status.clone().unwrap_or_default());
-        draft.honour_request(object);
+        let mut draft = StatusDraft::open(object);
         let surveyed = match object.metadata.deletion_timestamp {
             Some(_) => {
                 Err(Reason::Deleting.because("the stored object is being deleted, which applying does not undo"))
@@ -65,6 +68,8 @@ impl Preview {
             external_name: draft.status.external_name,
             action,
             changes: plan.changes,
+            withheld: plan.withheld,
+            meets_another_owner: draft.saw_another_owner && plan.holds.iter().any(|it| it.reason == Reason::NotOwned),
             writes_template: plan.creates.is_some() && template.is_some_and(|template| template.data.is_some()),
             creates: plan.creates,
             step: plan.step,
@@ -77,7 +82,9 @@ impl Preview {
         match self.action {
             Action::None | Action::Hold => false,
             Action::Replace => true,
-            Action::Create | Action::Adopt | Action::Update => change.effect != Effect::Replaces,
+            Action::Create | Action::Adopt | Action::Update => {
+                change.effect != Effect::Replaces && !self.withheld.contains(change)
+            }
         }
     }
 
@@ -104,14 +111,14 @@ pub fn is_failure(reason: Reason) -> bool {
 
 fn action(object: &NodeGroup, plan: &Plan, is_recorded: bool) -> Action {
     let write = plan.step.as_ref().map(|step| &step.write);
-    let is_refused = write.is_none() && plan.holds.iter().any(|hold| hold.reason == Reason::InvalidSpec);
+    let is_refused = write.is_none()
+        && plan.holds.iter().any(|hold| matches!(hold.reason, Reason::InvalidSpec | Reason::CreateFailed));
     let may_update = object.spec.allows(ManagementPolicy::Update);
-    let is_mutable = |change: &Change| change.effect != Effect::Replaces;
+    let is_mutable = |change: &Change| change.effect != Effect::Replaces && !plan.withheld.contains(change);
     match write {
         None if plan.changes.is_empty() && plan.creates.is_none() && plan.holds.is_empty() => Action::None,
         _ if is_refused => Action::Hold,
         _ if plan.replaces => Action::Replace,
-        Some(Write::Delete { .. }) if plan.successor.is_none() => Action::Replace,
         _ if plan.creates.is_some() => Action::Create,
         Some(Write::Tag { tags, .. }) if !is_recorded && tags.contains_key(tag::OWNER) => Action::Adopt,
         Some(_) => Action::Update,

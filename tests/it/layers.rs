@@ -37,3 +37,19 @@ fn no_folder_names_one_above_it() {
         }
     }
 }
+
+#[test]
+fn attempts_deletes_and_the_rollout_state_are_each_written_in_one_file() {
+    let only_in = [
+        (r"\.attempts\b", "plan/attempt.rs"),
+        (r"Write::Delete \{ arn:", "plan/gate.rs"),
+        (r"\.rollout = ", "node_group/mod.rs"),
+    ];
+    let files = ["engine", "controller"].map(|folder| sources(&repository().join("src").join(folder))).concat();
+    for (pattern, file) in only_in {
+        let pattern = Regex::new(pattern).unwrap();
+        let has_it = |(_, text): &&(String, String)| pattern.is_match(text.split("#[cfg(test)]").next().unwrap());
+        let paths: Vec<_> = files.iter().filter(has_it).map(|(path, _)| path).collect();
+        assert!(paths.len() == 1 && paths[0].ends_with(file), "{pattern} is in {paths:?}");
+    }
+}

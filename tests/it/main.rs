@@ -14,6 +14,7 @@ mod generated;
 mod importing;
 mod in_place;
 mod install;
+mod keeping_nodes;
 mod layers;
 mod lifecycle;
 mod moto;

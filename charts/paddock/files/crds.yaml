@@ -31,13 +31,13 @@ spec:
         - jsonPath: ".status.atProvider.scalingConfig.desiredSize"
           name: Desired
           type: integer
-        - jsonPath: ".status.conditions[?(@.type==\"Synced\")].reason"
+        - jsonPath: ".status.summary.reason"
           name: Reason
           type: string
         - jsonPath: ".metadata.creationTimestamp"
           name: Age
           type: date
-        - jsonPath: ".status.conditions[?(@.type==\"Synced\")].message"
+        - jsonPath: ".status.summary.message"
           name: Message
           priority: 1
           type: string
@@ -456,7 +456,7 @@ spec:
                                       message: "is refused by EKS in a template: set forProvider.capacityType to SPOT instead"
                               type: object
                             keyName:
-                              description: The name of an EC2 key pair for SSH.
+                              description: "The name of an EC2 key pair for SSH. \"\" says that the key of a group that is being replaced is to be dropped."
                               type: string
                             metadataOptions:
                               description: "The instance metadata service's settings."
@@ -2379,6 +2379,18 @@ spec:
                             type: string
                           type: array
                       type: object
+                    approval:
+                      description: What paddock.dev/retire approves.
+                      properties:
+                        arn:
+                          description: The group that it named when it was first seen. Without one, it approves nothing.
+                          type: string
+                        value:
+                          description: "The annotation's value."
+                          type: string
+                      required:
+                        - value
+                      type: object
                     attempts:
                       additionalProperties:
                         description: A write to AWS, recorded before it is sent.
@@ -2386,6 +2398,9 @@ spec:
                           at:
                             description: When it reached that state.
                             type: string
+                          committed:
+                            description: An earlier send of this request took effect, or may have.
+                            type: boolean
                           count:
                             description: How often this request was tried without success.
                             format: int32
@@ -2397,6 +2412,9 @@ spec:
                           group:
                             description: The name of the group that it was for.
                             type: string
+                          hasFailed:
+                            description: EKS has failed to carry this request out, and no later try has succeeded.
+                            type: boolean
                           hash:
                             description: A hash of the request.
                             type: string
@@ -2408,7 +2426,7 @@ spec:
                             format: int32
                             type: integer
                           size:
-                            description: The desired size that the request carried.
+                            description: "The spec's desiredSize, where the request carried it."
                             format: int32
                             type: integer
                           specHash:
@@ -2430,6 +2448,9 @@ spec:
                           token:
                             description: The idempotency token.
                             type: string
+                          unhealthy:
+                            description: "It was refused for the group's health."
+                            type: boolean
                           updateId:
                             description: The ID of the EKS update that it started.
                             type: string
@@ -2441,7 +2462,7 @@ spec:
                           - state
                           - token
                         type: object
-                      description: The last attempt at each kind of write.
+                      description: The last attempt at each kind of write to each group.
                       type: object
                     desiredSize:
                       description: "The last desiredSize that was acted on; -1 where the spec had none."
@@ -2452,9 +2473,198 @@ spec:
                       items:
                         type: string
                       type: array
+                    remake:
+                      description: The settings of a failed group that is being made again, from which the new one inherits.
+                      properties:
+                        amiType:
+                          description: The AMI type.
+                          type: string
+                        capacityType:
+                          description: The capacity type.
+                          type: string
+                        diskSize:
+                          description: "The root disk's size in GiB."
+                          format: int32
+                          type: integer
+                        instanceTypes:
+                          description: The instance types, in order of priority.
+                          items:
+                            type: string
+                          type: array
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: "The nodes' labels."
+                          type: object
+                        launchTemplate:
+                          description: The launch template.
+                          properties:
+                            id:
+                              description: "The template's ID."
+                              type: string
+                            name:
+                              description: "The template's name."
+                              type: string
+                            version:
+                              description: "The version's number."
+                              type: string
+                          type: object
+                        nodeRepairConfig:
+                          description: How nodes are repaired.
+                          properties:
+                            enabled:
+                              description: Whether EKS repairs unhealthy nodes.
+                              type: boolean
+                            maxParallelNodesRepairedCount:
+                              description: How many nodes are repaired at once.
+                              format: int32
+                              type: integer
+                            maxParallelNodesRepairedPercentage:
+                              description: What percentage is repaired at once.
+                              format: int32
+                              type: integer
+                            maxUnhealthyNodeThresholdCount:
+                              description: Repairs stop above this many unhealthy nodes.
+                              format: int32
+                              type: integer
+                            maxUnhealthyNodeThresholdPercentage:
+                              description: Repairs stop above this percentage of unhealthy nodes.
+                              format: int32
+                              type: integer
+                            nodeRepairConfigOverrides:
+                              description: Other actions and waits for particular conditions.
+                              items:
+                                properties:
+                                  minRepairWaitTimeMins:
+                                    description: Minutes to wait before the repair.
+                                    format: int32
+                                    type: integer
+                                  nodeMonitoringCondition:
+                                    description: The node condition.
+                                    type: string
+                                  nodeUnhealthyReason:
+                                    description: The reason of that condition.
+                                    type: string
+                                  repairAction:
+                                    description: What is done.
+                                    type: string
+                                required:
+                                  - minRepairWaitTimeMins
+                                  - nodeMonitoringCondition
+                                  - nodeUnhealthyReason
+                                  - repairAction
+                                type: object
+                              type: array
+                          type: object
+                        nodeRoleArn:
+                          description: "The nodes' role."
+                          type: string
+                        releaseVersion:
+                          description: "The AMI release, or a custom image's ID."
+                          type: string
+                        remoteAccess:
+                          description: SSH access.
+                          properties:
+                            ec2SshKey:
+                              description: The EC2 key pair.
+                              type: string
+                            sourceSecurityGroupIds:
+                              description: The security groups from which SSH is allowed.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                        scalingConfig:
+                          description: The size and its bounds.
+                          properties:
+                            desiredSize:
+                              description: The number of nodes.
+                              format: int32
+                              type: integer
+                            maxSize:
+                              description: The most nodes.
+                              format: int32
+                              type: integer
+                            minSize:
+                              description: The fewest nodes.
+                              format: int32
+                              type: integer
+                          type: object
+                        subnetIds:
+                          description: "The nodes' subnets."
+                          items:
+                            type: string
+                          type: array
+                        tags:
+                          additionalProperties:
+                            type: string
+                          description: "The group's tags."
+                          type: object
+                        taints:
+                          description: "The nodes' taints."
+                          items:
+                            properties:
+                              effect:
+                                description: "The taint's effect, as EKS spells it."
+                                type: string
+                              key:
+                                description: "The taint's key."
+                                type: string
+                              value:
+                                description: "The taint's value."
+                                type: string
+                            required:
+                              - effect
+                              - key
+                            type: object
+                          type: array
+                        updateConfig:
+                          description: How nodes are rolled.
+                          properties:
+                            maxUnavailable:
+                              description: How many nodes may be unavailable at once.
+                              format: int32
+                              type: integer
+                            maxUnavailablePercentage:
+                              description: What percentage may be unavailable at once.
+                              format: int32
+                              type: integer
+                            updateStrategy:
+                              description: The order of launching and terminating.
+                              type: string
+                          type: object
+                        version:
+                          description: The Kubernetes version.
+                          type: string
+                        warmPoolConfig:
+                          description: The warm pool.
+                          properties:
+                            enabled:
+                              description: Whether the group has a warm pool.
+                              type: boolean
+                            maxGroupPreparedCapacity:
+                              description: The most instances in the pool and the group together.
+                              format: int32
+                              type: integer
+                            minSize:
+                              description: The fewest instances in the pool.
+                              format: int32
+                              type: integer
+                            poolState:
+                              description: "The state of the pool's instances."
+                              type: string
+                            reuseOnScaleIn:
+                              description: Whether instances return to the pool on scale-in.
+                              type: boolean
+                          type: object
+                      type: object
                     requestedAt:
                       description: The last value of paddock.dev/reconcile-requested-at that was handled.
                       type: string
+                    revision:
+                      description: The layout of these notes. The first release wrote none.
+                      format: int32
+                      type: integer
                     template:
                       description: The launch template that Paddock owns.
                       properties:
@@ -2464,6 +2674,12 @@ spec:
                         id:
                           description: Its ID, once it exists.
                           type: string
+                        kept:
+                          description: Versions that a failed roll may have left on some nodes, and that are not deleted.
+                          items:
+                            format: int64
+                            type: integer
+                          type: array
                         name:
                           description: "The template's name, recorded before it is created."
                           type: string
@@ -2482,6 +2698,15 @@ spec:
                       items:
                         type: string
                       type: array
+                    unadoptedSuccessor:
+                      description: A successor that is to be adopted along with its group.
+                      type: string
+                    uncountedSince:
+                      description: "Since when the group's instances could not be counted."
+                      type: string
+                    unfinishedRoll:
+                      description: The ID of a roll that failed and was then undone, which may have left some of its nodes.
+                      type: string
                   type: object
                 nextWindow:
                   description: When the next maintenance window opens, while a change waits for it.
@@ -2540,11 +2765,12 @@ spec:
                             description: "The parameter's name."
                             type: string
                           state:
-                            description: "Resolved; Defaulted, where the source does not exist; Unconfirmed, where a default may not change the live group; or Waiting for a first value."
+                            description: "Resolved; Defaulted, where the source does not exist; Unconfirmed, where a default may not change the live group; Redirected, where the name or the source is new and a default may not disturb a node; or Waiting for a first value."
                             enum:
                               - Resolved
                               - Defaulted
                               - Unconfirmed
+                              - Redirected
                               - Waiting
                             type: string
                           value:
@@ -2558,6 +2784,24 @@ spec:
                     pinned:
                       description: Whether these values are those of a group that exists. Until then they are resolved afresh.
                       type: boolean
+                    pins:
+                      additionalProperties:
+                        properties:
+                          hashes:
+                            description: "The hashes of the last few refs and selectors that gave the group's value."
+                            items:
+                              type: string
+                            type: array
+                          values:
+                            description: "That value, where EKS's description of the group does not show it."
+                            items:
+                              type: string
+                            type: array
+                        required:
+                          - hashes
+                        type: object
+                      description: The refs and selectors that the live group stands for, by field.
+                      type: object
                     securityGroupIds:
                       description: The security groups of launchTemplate.data.
                       items:
@@ -2851,11 +3095,37 @@ spec:
                     name:
                       description: Its name, recorded before it is created.
                       type: string
+                    phase:
+                      description: Creating, Verifying, WaitingForApproval, Retiring or Abandoning.
+                      enum:
+                        - Creating
+                        - Verifying
+                        - WaitingForApproval
+                        - Retiring
+                        - Abandoning
+                      type: string
                     retiring:
-                      description: "The old group's delete has been sent, so the replacement finishes whatever the spec says."
+                      description: "The old group's delete has been sent and not refused, so the replacement finishes whatever the spec says."
                       type: boolean
+                    writtenSize:
+                      description: "The last desiredSize that was acted on for the successor; -1 where the spec had none."
+                      format: int32
+                      type: integer
                   required:
                     - name
+                  type: object
+                summary:
+                  description: "What `kubectl get` shows: why the group is not synced or, if it is, its health issues."
+                  properties:
+                    message:
+                      description: The words that go with it.
+                      type: string
+                    reason:
+                      description: The reason of Synced or, for a synced group that is degraded, the code of its first health issue.
+                      type: string
+                  required:
+                    - message
+                    - reason
                   type: object
                 update:
                   description: The EKS update that is running, or that failed last.

@@ -8,7 +8,7 @@ use super::transport::{call, list};
 use super::xml::Element;
 use crate::aws::error::{found, steady};
 use crate::aws::session::Session;
-use crate::model::{Tags, Template, TemplateContent, TemplateRef, TemplateVersion};
+use crate::model::{NodeSettings, Tags, Template, TemplateContent, TemplateRef, TemplateVersion};
 use crate::ports::cloud::{Error, ErrorKind, Result};
 
 const VERSIONS_PER_CALL: usize = 200;
@@ -118,6 +118,11 @@ fn read_version(item: Node) -> Option<TemplateVersion> {
     let mut security_group_ids: Vec<_> = groups.filter_map(|group| group.text().map(str::to_owned)).collect();
     security_group_ids.sort();
     security_group_ids.dedup();
+    let sized = |disk: Node| Some((disk.string("deviceName")?, disk.child("ebs")?.string("volumeSize")?));
+    let node_settings = NodeSettings {
+        disk_sizes: data.into_iter().flat_map(|data| data.items("blockDeviceMappingSet")).filter_map(sized).collect(),
+        key_name: data.and_then(|data| data.string("keyName")),
+    };
     Some(TemplateVersion {
         template_id: item.string("launchTemplateId")?,
         template_name: item.string("launchTemplateName")?,
@@ -126,5 +131,6 @@ fn read_version(item: Node) -> Option<TemplateVersion> {
         image_id: data.and_then(|data| data.string("imageId")),
         instance_type: data.and_then(|data| data.string("instanceType")),
         security_group_ids,
+        node_settings,
     })
 }

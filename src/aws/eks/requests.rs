@@ -42,9 +42,9 @@ pub fn configure(patch: &ConfigPatch) -> UpdateNodegroupConfigInputBuilder {
         .set_scaling_config(scaling(patch.scaling))
         .set_labels(said(labels).map(|block| block.build()))
         .set_taints(said(taints).map(|block| block.build()))
-        .set_update_config(patch.update_config.as_ref().and_then(update_config))
-        .set_node_repair_config(patch.node_repair.as_ref().and_then(node_repair))
-        .set_warm_pool_config(patch.warm_pool.as_ref().and_then(warm_pool))
+        .set_update_config(patch.blocks.update_config.as_ref().and_then(update_config))
+        .set_node_repair_config(patch.blocks.node_repair.as_ref().and_then(node_repair))
+        .set_warm_pool_config(patch.blocks.warm_pool.as_ref().and_then(warm_pool))
 }
 
 pub fn roll(roll: &Roll) -> UpdateNodegroupVersionInputBuilder {
@@ -143,7 +143,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::model::Field;
+    use crate::model::{Blocks, Field};
 
     /// Fails when an upgrade of the SDK brings a member that the API does not offer yet.
     #[test]
@@ -156,7 +156,8 @@ mod tests {
 
     #[test]
     fn a_patch_holds_no_empty_block() {
-        let patch = ConfigPatch { update_config: Some(UpdateConfig::default()), ..ConfigPatch::default() };
+        let blocks = Blocks { update_config: Some(UpdateConfig::default()), ..Blocks::default() };
+        let patch = ConfigPatch { blocks, ..ConfigPatch::default() };
         assert_eq!(configure(&patch), UpdateNodegroupConfigInputBuilder::default());
     }
 }

@@ -82,6 +82,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         settings: Settings {
             installation_id: installation.unwrap_or_else(|| UNKNOWN_INSTALLATION.into()),
             require_provider_config: args.require_provider_config,
+            poll_interval: crate::aws::Options::default().poll_interval,
             time_scale: 1,
         },
         clock: Arc::new(SystemClock),
@@ -139,7 +140,7 @@ async fn as_applied(args: &Args, written: Vec<NodeGroup>) -> anyhow::Result<(Vec
 fn advise(args: &Args, previews: &[Preview], has_kubernetes: bool) -> bool {
     let holds = || previews.iter().flat_map(|preview| &preview.holds);
     let note = |text: &str| output::labelled(Tone::Bold, "note: ", text);
-    let has_other_owner = holds().any(|hold| hold.reason == Reason::NotOwned && hold.message.contains("owned by"));
+    let has_other_owner = previews.iter().any(|preview| preview.meets_another_owner);
     if has_other_owner && args.installation_id.is_none() {
         note("if that owner is this same object, pass the part before its first / as --installation-id");
     }

@@ -1,13 +1,14 @@
-//! Taking a plan's step: record the attempt, send it, and note the answer.
+//! Taking a plan's step: reserve the turn, record the attempt, send it, and note the answer.
 
 use super::{Next, Pass, Verdict};
 use crate::api::memory::AttemptState;
-use crate::api::status::{Rollout, RolloutState};
 use crate::api::{Hold, Reason};
-use crate::engine::Survey;
-use crate::engine::plan::{Action, Step, Write, principal};
+use crate::engine::plan::rollout::{Claim, Outlook};
+use crate::engine::plan::{Step, Turn, Write, principal};
+use crate::engine::{Survey, record};
 use crate::model::{Group, Update};
 use crate::ports::cloud::{self, Cloud, ErrorKind};
+use crate::ports::objects::Key;
 use crate::ports::store;
 
 enum Reply {
@@ -19,18 +20,28 @@ enum Reply {
 impl Pass<'_> {
     pub(super) async fn act(&mut self, survey: Survey) -> Result<Verdict, store::Error> {
         let Survey { cloud, plan, .. } = survey;
-        let now = self.observer.time().now;
-        let status = &mut self.draft.status;
-        status.rollout = plan.rollout.map(|state| {
-            status.rollout.take().filter(|before| before.state == state).unwrap_or(Rollout { state, since: now })
-        });
+        let (status, now) = (&mut self.draft.status, self.observer.time().now);
+        if let Some((request, identity)) = plan.turn.zip(status.identity.as_ref())
+            && self.observer.turns.reserve(&Key::of(&self.object), identity, request, now) != Turn::Granted
+        {
+            // Another pass took the turn since the survey, so this plan is stale like one from a stale object.
+            return Err(store::Error::Conflict);
+        }
         (status.memory, status.update, status.successor) = (plan.memory, plan.update, plan.successor);
         (status.pending_changes, status.next_window) = (plan.changes, plan.next_window);
+        record::note_phase(status, plan.verdict);
+        self.draft.warnings.extend(plan.warnings);
+        self.note_rollout(plan.outlook);
 
         let mut holds = plan.holds;
         let next = if let Some(step) = plan.step {
             self.commit().await?;
             let (hold, next) = self.take(&*cloud, &step).await;
+            let status = &mut self.draft.status;
+            record::note_phase(status, plan.verdict);
+            if status.memory.previous(&step).is_some_and(|attempt| attempt.is_refused()) && plan.turn.is_some() {
+                self.note_rollout(Outlook { claim: Claim::None, ..plan.outlook });
+            }
             holds.insert(0, hold);
             next
         } else if plan.in_transition {
@@ -43,62 +54,44 @@ impl Pass<'_> {
         Ok(Verdict { hold: principal(&holds), next })
     }
 
-    /// A group that cannot go on must not keep others waiting behind it, nor hold a turn once EKS is done with it.
-    pub(super) fn leave_queue(&mut self) {
-        let status = &mut self.draft.status;
-        let groups = status.at_provider.iter().chain(status.successor.iter().flat_map(|record| &record.at_provider));
-        let is_rolling =
-            groups.into_iter().any(|group| matches!(group.status.as_str(), "UPDATING" | "CREATING" | "DELETING"))
-                || status
-                    .memory
-                    .attempts
-                    .values()
-                    .any(|attempt| matches!(attempt.state, AttemptState::Sent | AttemptState::Accepted));
-        status.rollout.take_if(|rollout| match rollout.state {
-            RolloutState::Waiting => true,
-            RolloutState::Rolling => !is_rolling,
-            RolloutState::Retrying | RolloutState::Stalled => false,
-        });
-        status.next_window = None;
-    }
-
     async fn take(&mut self, cloud: &dyn Cloud, step: &Step) -> (Hold, Next) {
-        let (action, name, operation) = (step.write.action(), step.group.name(), step.write.operation());
-        let mut attempt = self.draft.status.memory.attempt(action, name).cloned().unwrap_or_default();
-        let reply = send(cloud, step, &attempt.token).await;
+        let operation = step.write.operation();
+        let token = self.draft.status.memory.previous(step).map(|attempt| attempt.token.clone()).unwrap_or_default();
+        let reply = send(cloud, step, &token).await;
         let time = self.observer.time();
-        let result = match reply {
+        match reply {
             Ok(reply) => {
-                let update_id = self.note_reply(step, reply);
-                attempt.accept(action, update_id, time);
+                let update_id = self.note_reply(reply);
+                self.draft.status.memory.accept(step, update_id, time);
                 self.publish(false, operation, operation, &step.why.message);
-                if attempt.is_contested() {
+                self.announced = Some(step.why.clone());
+                let attempt = self.draft.status.memory.previous(step);
+                if attempt.is_some_and(|attempt| attempt.is_contested()) {
                     let note = "something keeps changing desiredSize back; if that is an autoscaler, \
                                 leave desiredSize out or set desiredSizePolicy: OnChange";
                     self.publish(true, "SizeContested", operation, note);
                 }
-                (step.why.clone(), if attempt.state == AttemptState::Accepted { Next::Soon } else { Next::Now })
+                let takes_time = attempt.is_some_and(|attempt| attempt.state == AttemptState::Accepted);
+                (step.why.clone(), if takes_time { Next::Soon } else { Next::Now })
             }
             Err(error) => {
                 if matches!(error.kind, ErrorKind::Busy | ErrorKind::NotFound) {
                     cloud.forget_cluster(step.group.cluster());
                 }
-                attempt.refuse(&error, time);
-                if attempt.state != AttemptState::Sent {
-                    self.draft.status.rollout.take_if(|rollout| rollout.state == RolloutState::Rolling);
-                }
-                match attempt.pause(step, time) {
+                let status = &mut self.draft.status;
+                let successor = status.successor.as_ref().filter(|record| record.name == step.group.name());
+                let group = successor.map_or(&status.at_provider, |record| &record.at_provider);
+                status.memory.refuse(step, &error, group.as_ref().map_or(&[], |group| &group.health.issues), time);
+                match status.memory.previous(step).and_then(|attempt| attempt.pause(step, time)) {
                     Some((hold, until)) => (hold, self.poll_by(until)),
                     None => (error.into(), Next::Backoff),
                 }
             }
-        };
-        self.draft.status.memory.attempts.insert(action.key().into(), attempt);
-        result
+        }
     }
 
     /// Gives the ID of the update that was started.
-    fn note_reply(&mut self, step: &Step, reply: Reply) -> Option<String> {
+    fn note_reply(&mut self, reply: Reply) -> Option<String> {
         let status = &mut self.draft.status;
         match reply {
             Reply::Started(update) => {
@@ -112,12 +105,6 @@ impl Pass<'_> {
                     status.at_provider = Some((&*group).into());
                 }
             },
-            // EKS has shown that it knows the group, so from now on "not found" means gone.
-            Reply::Done if step.write.action() == Action::Delete => {
-                if let Some(create) = status.memory.attempt_mut(Action::Create, step.group.name()) {
-                    create.state = AttemptState::Confirmed;
-                }
-            }
             Reply::Done => {}
         }
         None
@@ -135,7 +122,9 @@ async fn send(cloud: &dyn Cloud, step: &Step, token: &str) -> cloud::Result<Repl
         Write::Create(config) => {
             return cloud.create_group(id, config, token).await.map(|group| Reply::Created(group.into()));
         }
-        Write::Configure(patch) => return cloud.configure_group(id, patch, token).await.map(Reply::Started),
+        Write::Configure(patch) | Write::Grow(patch) => {
+            return cloud.configure_group(id, patch, token).await.map(Reply::Started);
+        }
         Write::Roll(roll) => return cloud.roll_group(id, roll, token).await.map(Reply::Started),
         Write::Delete { .. } => cloud.delete_group(id).await,
         Write::Tag { arn, tags } => cloud.tag_group(arn, tags).await,

@@ -3,7 +3,7 @@
 use super::{Next, Pass, Verdict};
 use crate::api::Reason;
 use crate::api::node_group::{DeletionPolicy, ManagementPolicy};
-use crate::engine::identify::is_bound;
+use crate::engine::record::is_bound;
 use crate::ports::store;
 
 impl Pass<'_> {
@@ -25,19 +25,16 @@ impl Pass<'_> {
             Err(store::Error::Forbidden(cause)) => {
                 let message =
                     format!("an uninstall must not delete nodes, so deleting needs to read the NodeGroup CRD: {cause}");
-                return Ok(Reason::NotAllowed.because(message).into());
+                return Ok(self.stop(Reason::NotAllowed.because(message)));
             }
             Err(error) => return Err(error),
         }
         match self.observer.survey_deletion(&self.object, &mut self.draft, self.urgency).await {
-            Ok(survey) if survey.plan.step.is_none() && survey.plan.holds.is_empty() => {
+            Ok(survey) if survey.plan.is_finished => {
                 self.release(false, "Deleted", &format!("this object has no group {} in EKS", survey.id)).await
             }
             Ok(survey) => self.act(survey).await,
-            Err(hold) if hold.reason == Reason::AwsError || self.may_have_made_something() => {
-                self.leave_queue();
-                Ok(hold.into())
-            }
+            Err(hold) if hold.reason == Reason::AwsError || self.may_have_made_something() => Ok(self.stop(hold)),
             Err(hold) => {
                 let note = format!("no group is recorded, and none could be looked for: {}", hold.message);
                 self.release(true, "Orphaned", &note).await

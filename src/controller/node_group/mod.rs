@@ -10,6 +10,8 @@ use std::time::Duration;
 use kube::ResourceExt;
 
 use crate::api::{FINALIZER, Hold, NodeGroup, NodeGroupStatus, Reason};
+use crate::engine::plan::rollout::{self, Claim, Outlook};
+use crate::engine::turns::holds_a_turn;
 use crate::engine::{Observer, StatusDraft};
 use crate::ports::cloud::{AccountRegion, Urgency};
 use crate::ports::objects::Key;
@@ -51,6 +53,8 @@ struct Pass<'a> {
     object: NodeGroup,
     urgency: Urgency,
     draft: StatusDraft,
+    /// What the Event of this pass's write has said.
+    announced: Option<Hold>,
 }
 
 /// How a pass ends.
@@ -68,8 +72,9 @@ impl From<Hold> for Verdict {
 }
 
 pub async fn run(context: &Context, object: NodeGroup, urgency: Urgency) -> Outcome {
-    let draft = StatusDraft::new(object.status.clone().unwrap_or_default());
-    let mut pass = Pass { observer: &context.observer, store: &*context.store, object, urgency, draft };
+    let draft = StatusDraft::open(&object);
+    let mut pass =
+        Pass { observer: &context.observer, store: &*context.store, object, urgency, draft, announced: None };
     let next = match pass.work_and_report().await {
         Ok(next) => next,
         Err(store::Error::Gone) => Next::Gone,
@@ -95,13 +100,10 @@ impl Pass<'_> {
         if !has_finalizer {
             self.object = self.store.set_finalizer(&self.object, true).await?;
         }
-        let verdict = if let Some(key) = self.object.paused_by() {
-            self.leave_queue();
-            let hold = Reason::Paused.because(format!("the annotation {key} stops everything, deletion too"));
-            Verdict { hold: Some(hold), next: Next::Idle }
-        } else {
-            self.draft.honour_request(&self.object);
-            if is_deleted { self.finalize().await? } else { self.reconcile().await? }
+        let verdict = match self.object.paused_by() {
+            Some(key) => self.pause(key).await,
+            None if is_deleted => self.finalize().await?,
+            None => self.reconcile().await?,
         };
         if verdict.next != Next::Gone {
             self.report(verdict.hold.as_ref()).await?;
@@ -112,11 +114,39 @@ impl Pass<'_> {
     async fn reconcile(&mut self) -> Result<Verdict, store::Error> {
         match self.observer.survey(&self.object, &mut self.draft, self.urgency).await {
             Ok(survey) => self.act(survey).await,
-            Err(hold) => {
-                self.leave_queue();
-                Ok(hold.into())
-            }
+            Err(hold) => Ok(self.stop(hold)),
         }
+    }
+
+    /// A group that holds a turn is still watched, so that the turn is free once EKS is done with it.
+    async fn pause(&mut self, key: &str) -> Verdict {
+        let has_turn = |draft: &StatusDraft| draft.status.rollout.as_ref().is_some_and(holds_a_turn);
+        let mut sees = true;
+        if has_turn(&self.draft) {
+            let seen = self.observer.refresh(&self.object, &mut self.draft, self.urgency).await;
+            sees = !seen.is_err_and(|hold| hold.reason != Reason::AwsError);
+        }
+        self.draft.status.next_window = None;
+        self.note_rollout(Outlook { can_act: false, sees, ..Outlook::default() });
+        let hold = Reason::Paused.because(format!("the annotation {key} stops everything, deletion too"));
+        Verdict { hold: Some(hold), next: if has_turn(&self.draft) { Next::Poll { within: None } } else { Next::Idle } }
+    }
+
+    /// The pass ends with no plan. A group that cannot go on must not keep others waiting behind it.
+    fn stop(&mut self, hold: Hold) -> Verdict {
+        let unable = Outlook { can_act: false, sees: self.draft.is_observed, ..Outlook::default() };
+        self.draft.status.next_window = None;
+        self.note_rollout(match hold.reason {
+            Reason::AwsError => Outlook { claim: Claim::KeepsTurn, ..Outlook::default() },
+            // What an object wants of a cluster that it is shut out of does not count there.
+            Reason::NotAllowed => Outlook { wants_failed_roll: false, ..unable },
+            _ => unable,
+        });
+        hold.into()
+    }
+
+    fn note_rollout(&mut self, outlook: Outlook) {
+        self.draft.status.rollout = rollout::derive(&self.draft.status, outlook, self.observer.time().now);
     }
 
     fn publish(&self, warning: bool, reason: impl ToString, action: &'static str, note: &str) {

@@ -4,8 +4,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 
 use super::Pass;
 use crate::api::conditions::Progress;
+use crate::api::status::Summary;
 use crate::api::{Hold, NodeGroupStatus, Reason};
 use crate::engine::plan::attempt::describe;
+use crate::engine::plan::unfinished_roll_message;
 use crate::ports::store;
 
 /// Kubernetes allows 32 kB, which nobody reads.
@@ -37,9 +39,10 @@ impl Pass<'_> {
             }
         };
         let ready = self.readiness(&status, hold, &before);
-        let in_sync = Reason::InSync.because("AWS matches the spec");
+        let in_sync = Reason::InSync.because(in_sync_message(&status));
         let synced = hold.unwrap_or(&in_sync);
         status.observed_generation = generation;
+        status.summary = Some(summary(&status, synced, &ready));
         status.conditions = vec![
             condition("Ready", ready.reason == Reason::Available, &ready),
             condition("Synced", hold.is_none(), synced),
@@ -56,7 +59,7 @@ impl Pass<'_> {
         let is_new = |kind: &str, why: &Hold| {
             !before.iter().any(|old| old.type_ == kind && old.reason == why.reason.to_string())
         };
-        if is_new("Synced", synced) {
+        if is_new("Synced", synced) && self.announced.as_ref() != Some(synced) {
             let is_trouble = synced.reason.progress() == Progress::Stalled || synced.reason == Reason::AwsError;
             self.publish(is_trouble, synced.reason, "Reconcile", &printable(&synced.message));
         }
@@ -106,6 +109,25 @@ impl Pass<'_> {
             other if other == "ACTIVE" || was_ready => Reason::Available.because(state()),
             _ => Reason::Pending.because(state()),
         }
+    }
+}
+
+fn in_sync_message(status: &NodeGroupStatus) -> String {
+    let mut message = "AWS matches the spec".to_owned();
+    if let Some(update_id) = &status.memory.unfinished_roll {
+        message += &format!(", but {}", unfinished_roll_message(update_id));
+        for version in status.memory.template.iter().flat_map(|template| &template.kept) {
+            message += &format!("; version {version} of the launch template is kept for them");
+        }
+    }
+    message
+}
+
+fn summary(status: &NodeGroupStatus, synced: &Hold, ready: &Hold) -> Summary {
+    let issue = status.at_provider.as_ref().and_then(|group| group.health.issues.first());
+    match issue.filter(|_| synced.reason == Reason::InSync && ready.reason == Reason::Degraded) {
+        Some(issue) => Summary { reason: printable(&issue.code), message: printable(&ready.message) },
+        None => Summary { reason: synced.reason.to_string(), message: printable(&synced.message) },
     }
 }
 

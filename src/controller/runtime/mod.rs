@@ -5,6 +5,7 @@ mod cluster;
 mod events;
 mod fleet;
 mod http;
+mod installation;
 mod kube_store;
 mod lease;
 mod metrics;

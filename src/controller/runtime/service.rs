@@ -62,6 +62,7 @@ impl Controller {
         let endpoints = Endpoints::serve(listener, metrics.clone());
 
         let Cluster { client, node_groups, installation_id } = cluster::connect(options).await?;
+        super::installation::check(&client, options.namespace.as_deref()).await?;
         info!(version = env!("CARGO_PKG_VERSION"), %address, installation_id, "started");
 
         let instance = ["POD_NAME", "HOSTNAME"].iter().find_map(|name| std::env::var(name).ok());
@@ -81,6 +82,7 @@ impl Controller {
             settings: Settings {
                 installation_id,
                 require_provider_config: options.require_provider_config,
+                poll_interval: options.poll_interval,
                 time_scale: options.time_scale,
             },
             clock: Arc::new(SystemClock),

@@ -17,7 +17,7 @@ use crate::ports::store::Event;
 /// The cause quotes the value, which may be of any length.
 const LONGEST_CAUSE: usize = 500;
 
-/// Changes only the conditions and the observed generation, so that the group is found again once the object is mended.
+/// Changes only the conditions, the summary and the observed generation, so that the group is found again once the object is mended.
 pub async fn report(store: &KubeStore, stored: &Stored, problem: &Undecodable) -> Next {
     let object = stored.value();
     let metadata = ObjectMeta::deserialize(&object["metadata"]).unwrap_or_default();
@@ -66,6 +66,7 @@ fn stalled(status: &Value, generation: Option<i64>, message: &str) -> Value {
     ];
     let mut status = status.as_object().cloned().unwrap_or_default();
     status.insert("observedGeneration".into(), json!(generation));
+    status.insert("summary".into(), json!({"reason": Reason::InvalidSpec.to_string(), "message": message}));
     status.insert("conditions".into(), json!(conditions));
     status.into()
 }

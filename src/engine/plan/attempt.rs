@@ -1,9 +1,11 @@
 //! The life of one write: recorded, sent, answered, followed, and perhaps tried again.
+//!
+//! Nothing outside this file changes an attempt.
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::time::doubled;
-use super::{Action, Step, Time, Write};
+use super::{Action, Step, Time};
 use crate::api::memory::{Attempt, AttemptState as At, Memory};
 use crate::api::{Hold, Reason};
 use crate::model::{Group, Issue, State, Update, digest};
@@ -21,17 +23,44 @@ const DRIFT_REPEAT_WINDOW: SignedDuration = SignedDuration::from_mins(30);
 
 pub const TO_TRY_NOW: &str = "give the annotation paddock.dev/reconcile-requested-at a new value";
 
+fn key(action: Action, group: &str) -> String {
+    format!("{}/{group}", action.key())
+}
+
+/// What the attempts say.
 impl Memory {
     pub fn attempt(&self, action: Action, group: &str) -> Option<&Attempt> {
-        self.attempts.get(action.key()).filter(|attempt| attempt.group == group)
-    }
-
-    pub fn attempt_mut(&mut self, action: Action, group: &str) -> Option<&mut Attempt> {
-        self.attempts.get_mut(action.key()).filter(|attempt| attempt.group == group)
+        self.attempts.get(&key(action, group))
     }
 
     pub fn state_of(&self, action: Action, group: &str) -> Option<At> {
         self.attempt(action, group).map(|attempt| attempt.state)
+    }
+
+    /// The last attempt at this very request.
+    pub fn previous(&self, step: &Step) -> Option<&Attempt> {
+        self.attempt(step.write.action(), step.group.name()).filter(|attempt| attempt.hash == step.hash())
+    }
+
+    fn all(&self, action: Action) -> impl Iterator<Item = &Attempt> {
+        let is_it = move |key: &str| key.split('/').next() == Some(action.key());
+        self.attempts.iter().filter(move |(key, _)| is_it(key)).map(|(_, attempt)| attempt)
+    }
+
+    /// The updates that EKS has accepted and not been seen to end.
+    pub fn running_updates(&self) -> impl Iterator<Item = (Action, &Attempt)> {
+        let all = Action::UPDATES.into_iter().flat_map(|action| self.all(action).map(move |attempt| (action, attempt)));
+        all.filter(|(_, attempt)| attempt.state == At::Accepted)
+    }
+
+    /// A write of this kind may yet change some group.
+    pub fn is_in_flight(&self, action: Action) -> bool {
+        self.all(action).any(|attempt| matches!(attempt.state, At::Sent | At::Accepted))
+    }
+
+    /// From when the delete is recorded until AWS has plainly refused every send of it.
+    pub fn delete_is_committed(&self, group: &str) -> bool {
+        self.attempt(Action::Delete, group).is_some_and(Attempt::is_committed)
     }
 
     /// Until when a group that cannot be seen may yet turn up, because it was created a moment ago.
@@ -43,28 +72,71 @@ impl Memory {
 
     /// Likewise for a launch template.
     pub fn template_may_appear_until(&self, time: Time) -> Option<Timestamp> {
-        let write = self.attempts.get(Action::Template.key())?;
-        matches!(write.state, At::Sent | At::Succeeded).then(|| time.pause_until(write.at, READ_LAG))?
+        let writes = self.all(Action::Template).filter(|write| matches!(write.state, At::Sent | At::Succeeded));
+        writes.filter_map(|write| time.pause_until(write.at, READ_LAG)).max()
+    }
+}
+
+/// What moves an attempt on.
+impl Memory {
+    fn attempt_mut(&mut self, action: Action, group: &str) -> Option<&mut Attempt> {
+        self.attempts.get_mut(&key(action, group))
     }
 
-    /// A person has asked for another try at whatever is stuck.
-    pub fn lift(&mut self) {
-        for (key, attempt) in &mut self.attempts {
-            let left_a_difference = attempt.state == At::Succeeded && key != Action::Create.key();
-            if attempt.is_stuck() || left_a_difference {
-                attempt.reset(At::Lifted);
-            }
+    /// Records that `step` is about to be sent. `salt` is never the same twice.
+    pub fn begin(&mut self, step: &Step, salt: &str, time: Time) {
+        let attempt = Attempt::begin(step, self.previous(step), salt, time);
+        self.attempts.insert(key(step.write.action(), step.group.name()), attempt);
+    }
+
+    pub fn accept(&mut self, step: &Step, update_id: Option<String>, time: Time) {
+        let (action, name) = (step.write.action(), step.group.name());
+        let Some(attempt) = self.attempt_mut(action, name) else { return };
+        let takes_time = matches!(action, Action::Create | Action::Delete) || Action::UPDATES.contains(&action);
+        attempt.state = if takes_time { At::Accepted } else { At::Succeeded };
+        (attempt.update_id, attempt.at) = (update_id, time.now);
+        // EKS has shown that it knows the group, so from now on "not found" means gone.
+        if let Some(create) = self.attempt_mut(Action::Create, name).filter(|_| action == Action::Delete) {
+            create.state = At::Confirmed;
         }
     }
 
-    /// Forgets the attempts at a group that is gone, but not how often creating it failed.
-    pub fn forget_group(&mut self, group: &str) {
-        self.attempts.retain(|key, attempt| attempt.group != group || key == Action::Create.key());
+    /// After an error that may have let the write through, the attempt stays unanswered and keeps its token.
+    pub fn refuse(&mut self, step: &Step, error: &cloud::Error, issues: &[Issue], time: Time) {
+        let Some(attempt) = self.attempt_mut(step.write.action(), step.group.name()) else { return };
+        attempt.state = match error.kind {
+            // What exists may be the work of an earlier try, and not be visible yet.
+            ErrorKind::Retry | ErrorKind::AlreadyExists => return,
+            ErrorKind::Denied => At::Denied,
+            ErrorKind::Rejected | ErrorKind::Unhealthy => At::Rejected,
+            ErrorKind::RoleTooNew if attempt.deferrals >= MOST_WAITS_FOR_A_ROLE => At::Rejected,
+            ErrorKind::RoleTooNew | ErrorKind::Busy | ErrorKind::NotFound => At::Deferred,
+        };
+        attempt.unhealthy = error.kind == ErrorKind::Unhealthy && !issues.is_empty();
+        let message = match attempt.unhealthy {
+            true => format!("{} takes no update until this is mended: {}; {error}", step.group, describe(issues)),
+            false => error.to_string(),
+        };
+        attempt.deferrals = attempt.deferrals.saturating_add(1);
+        (attempt.message, attempt.at) = (Some(message), time.now);
     }
 
-    /// Takes in what a group's state says of its create and its delete.
-    pub fn see(&mut self, group: &Group, time: Time) {
-        if let Some(create) = self.attempt_mut(Action::Create, group.id.name()) {
+    /// The create cannot succeed, whatever AWS has answered so far.
+    pub fn reject_create(&mut self, group: &str, message: String) {
+        if let Some(create) = self.attempt_mut(Action::Create, group) {
+            (create.state, create.message) = (At::Rejected, Some(message));
+        }
+    }
+
+    /// Takes in what a group's state says of the attempts at it.
+    pub fn observe(&mut self, group: &Group, time: Time) {
+        let name = group.id.name();
+        if group.state() == State::CreateFailed && self.attempt(Action::Create, name).is_none() {
+            // It has no hash, since Paddock may not have sent it. It is there for a person to lift.
+            let unknown = Attempt { group: name.into(), at: time.now, ..Attempt::default() };
+            self.attempts.insert(key(Action::Create, name), unknown);
+        }
+        if let Some(create) = self.attempt_mut(Action::Create, name) {
             match (group.state(), create.state) {
                 (State::Deleting | State::DeleteFailed, _) => create.state = At::Confirmed,
                 (State::CreateFailed, At::Sent | At::Accepted | At::Deferred) => {
@@ -77,13 +149,15 @@ impl Memory {
                 _ => {}
             }
         }
-        if let Some(delete) = self.attempt_mut(Action::Delete, group.id.name()) {
+        if let Some(delete) = self.attempt_mut(Action::Delete, name) {
             match (group.state(), delete.state) {
                 (State::Deleting, At::Sent) => delete.state = At::Accepted,
                 (State::DeleteFailed, At::Accepted) => delete.fail(describe(&group.issues), time),
                 _ => {}
             }
         }
+        let is_mended = |attempt: &&mut Attempt| attempt.group == name && attempt.unhealthy && group.issues.is_empty();
+        self.attempts.values_mut().filter(is_mended).for_each(|attempt| attempt.reset(At::Lifted));
     }
 
     /// Takes in what DescribeUpdate says of an accepted update.
@@ -95,42 +169,117 @@ impl Memory {
             Some(("InProgress", _)) => {}
             Some(("Failed" | "Cancelled", update)) => attempt.fail(describe_failure(update), time),
             other if seems_over || matches!(other, Some(("Successful", _))) => {
-                (attempt.state, attempt.at) = (At::Succeeded, time.now);
-                self.desired_size = attempt.size.or(self.desired_size);
+                (attempt.state, attempt.at, attempt.has_failed) = (At::Succeeded, time.now, false);
             }
             _ => {}
+        }
+    }
+
+    /// Status has no attempt at `step`, and `past` are EKS's records of the same request, newest first.
+    pub fn recall(&mut self, step: &Step, past: &[&Update], time: Time) {
+        let mut attempt = Attempt { state: At::Lifted, ..Attempt::begin(step, None, "", time) };
+        if let Some(last) = past.first() {
+            (attempt.state, attempt.update_id) = (At::Succeeded, Some(last.id.clone()));
+            let failures = past.iter().take_while(|update| update.status != "Successful").count();
+            if failures > 0 {
+                attempt.fail(describe_failure(last), time);
+                attempt.count = i32::try_from(failures).unwrap_or(MOST_TRIES);
+            }
+        }
+        self.attempts.insert(key(step.write.action(), step.group.name()), attempt);
+    }
+
+    /// No write of this kind is wanted for the group any more.
+    pub fn settle(&mut self, action: Action, group: &str, time: Time) {
+        let Some(attempt) = self.attempt_mut(action, group) else { return };
+        if matches!(attempt.state, At::Sent | At::Succeeded) {
+            attempt.reset(At::Confirmed);
+            attempt.at = time.now;
+        } else if attempt.is_stuck() {
+            attempt.reset(At::Lifted);
+        }
+        attempt.has_failed = false;
+    }
+
+    /// A person has asked for another try at whatever is stuck.
+    pub fn reset_retries(&mut self) {
+        for (name, attempt) in &mut self.attempts {
+            let shows_no_difference = [Action::Create, Action::Grow].iter().any(|it| *name == key(*it, &attempt.group));
+            if attempt.is_stuck() || (attempt.state == At::Succeeded && !shows_no_difference) {
+                attempt.committed = attempt.is_committed();
+                attempt.reset(At::Lifted);
+            }
+        }
+    }
+
+    pub fn forget(&mut self, action: Action, group: &str) {
+        self.attempts.remove(&key(action, group));
+    }
+
+    /// Forgets the attempts at a group that is gone, but not how often creating it failed.
+    pub fn forget_group(&mut self, group: &str) {
+        self.attempts.retain(|name, attempt| attempt.group != group || *name == key(Action::Create, group));
+    }
+
+    pub fn forget_groups_but(&mut self, kept: &[&str]) {
+        self.attempts.retain(|_, attempt| kept.contains(&attempt.group.as_str()));
+    }
+
+    pub fn forget_attempts(&mut self) {
+        self.attempts.clear();
+    }
+
+    /// The first release kept one attempt of each kind, whatever its group, and told a failure by its count.
+    pub fn key_attempts_by_group(&mut self) {
+        for (name, mut attempt) in std::mem::take(&mut self.attempts) {
+            let action = name.split('/').next().unwrap_or_default();
+            attempt.has_failed |= attempt.count > 0 && attempt.state != At::Succeeded;
+            self.attempts.insert(format!("{action}/{}", attempt.group), attempt);
         }
     }
 }
 
 impl Attempt {
-    /// The record of `step`, after `previous` with the same request. `salt` is never the same twice.
-    pub fn begin(step: &Step, previous: Option<&Self>, salt: &str, time: Time) -> Self {
+    /// The record of `step`, after `previous` with the same request.
+    fn begin(step: &Step, previous: Option<&Self>, salt: &str, time: Time) -> Self {
         let hash = step.hash();
         let fresh = Self {
             group: step.group.name().into(),
             token: digest(&(salt, &hash, time.now), 40),
             hash,
             at: time.now,
-            size: match &step.write {
-                Write::Configure(patch) => patch.scaling.desired_size,
-                _ => None,
-            },
+            size: step.written_size,
+            spec_hash: step.spec_hash.clone(),
             ..Self::default()
         };
         let Some(previous) = previous else { return fresh };
-        let carried = Self { count: previous.count, repeats: previous.repeats, ..fresh };
+        let carried = Self {
+            count: previous.count,
+            repeats: previous.repeats,
+            committed: step.write.action() == Action::Delete && previous.is_committed(),
+            has_failed: previous.has_failed,
+            ..fresh
+        };
         match previous.state {
-            At::Sent => Self { at: time.now, ..previous.clone() },
+            At::Sent => Self { token: previous.token.clone(), deferrals: previous.deferrals, ..carried },
             At::Deferred | At::Rejected => Self { deferrals: previous.deferrals, ..carried },
             At::Succeeded | At::Confirmed if step.write.action() != Action::Create => {
                 let had_no_effect = previous.state == At::Succeeded && previous.size.is_none();
-                let repeats =
-                    if time.now.duration_since(previous.at) < DRIFT_REPEAT_WINDOW { previous.repeats + 1 } else { 0 };
+                let is_repeat = time.now.duration_since(previous.at) < DRIFT_REPEAT_WINDOW;
+                let repeats = if is_repeat { previous.repeats + 1 } else { 0 };
                 Self { count: if had_no_effect { previous.count + 1 } else { 0 }, repeats, ..carried }
             }
             _ => carried,
         }
+    }
+
+    fn is_committed(&self) -> bool {
+        self.committed || matches!(self.state, At::Sent | At::Accepted | At::Failed | At::Succeeded)
+    }
+
+    /// Paddock sent it, as opposed to finding its result.
+    pub fn is_own(&self) -> bool {
+        !self.hash.is_empty()
     }
 
     /// Something keeps changing the size back.
@@ -138,34 +287,20 @@ impl Attempt {
         self.size.is_some() && self.repeats >= 2
     }
 
-    pub fn accept(&mut self, action: Action, update_id: Option<String>, time: Time) {
-        let takes_time = matches!(action, Action::Create | Action::Configure | Action::Roll | Action::Delete);
-        self.state = if takes_time { At::Accepted } else { At::Succeeded };
-        (self.update_id, self.at) = (update_id, time.now);
+    /// It went through a moment ago, and reads may not show it yet.
+    pub fn is_catching_up(&self, time: Time) -> bool {
+        matches!(self.state, At::Succeeded | At::Confirmed)
+            && !self.is_contested()
+            && time.pause_until(self.at, READ_LAG).is_some()
     }
 
-    /// After an error that may have let the write through, the attempt stays unanswered and keeps its token.
-    pub fn refuse(&mut self, error: &cloud::Error, time: Time) {
-        self.state = match error.kind {
-            // What exists may be the work of an earlier try, and not be visible yet.
-            ErrorKind::Retry | ErrorKind::AlreadyExists => return,
-            ErrorKind::Denied => At::Denied,
-            ErrorKind::Rejected => At::Rejected,
-            ErrorKind::RoleTooNew if self.deferrals >= MOST_WAITS_FOR_A_ROLE => At::Rejected,
-            ErrorKind::RoleTooNew | ErrorKind::Busy | ErrorKind::NotFound => At::Deferred,
-        };
-        self.deferrals = self.deferrals.saturating_add(1);
-        (self.message, self.at) = (Some(error.to_string()), time.now);
+    pub fn is_refused(&self) -> bool {
+        matches!(self.state, At::Deferred | At::Denied | At::Rejected)
     }
 
-    /// Nothing of this kind is wanted any more.
-    pub fn settle(&mut self, time: Time) {
-        if matches!(self.state, At::Sent | At::Succeeded) {
-            self.reset(At::Confirmed);
-            self.at = time.now;
-        } else if self.is_stuck() {
-            self.reset(At::Lifted);
-        }
+    /// Nothing more will be sent unless a person acts, or not for long.
+    pub fn waits_for_a_person(&self) -> bool {
+        matches!(self.state, At::Denied | At::Rejected) || (self.state == At::Failed && self.count >= MOST_TRIES)
     }
 
     /// Why `step`, the same request again, may not be sent now, and until when.
@@ -208,17 +343,17 @@ impl Attempt {
         }
     }
 
-    pub fn fail(&mut self, message: String, time: Time) {
-        (self.state, self.at, self.message) = (At::Failed, time.now, Some(message));
+    fn fail(&mut self, message: String, time: Time) {
+        (self.state, self.at, self.message, self.has_failed) = (At::Failed, time.now, Some(message), true);
         self.count = self.count.saturating_add(1);
     }
 
     fn is_stuck(&self) -> bool {
-        matches!(self.state, At::Deferred | At::Denied | At::Rejected | At::Failed)
+        self.is_refused() || self.state == At::Failed
     }
 
     fn reset(&mut self, state: At) {
-        (self.state, self.count, self.deferrals, self.message) = (state, 0, 0, None);
+        (self.state, self.count, self.deferrals, self.message, self.unhealthy) = (state, 0, 0, None, false);
     }
 }
 
@@ -229,6 +364,6 @@ pub fn describe(issues: &[Issue]) -> String {
     issues.iter().map(|issue| format!("{}: {}", issue.code, issue.message)).collect::<Vec<_>>().join("; ")
 }
 
-pub fn describe_failure(update: &Update) -> String {
+fn describe_failure(update: &Update) -> String {
     format!("update {} ended as {}: {}", update.id, update.status, describe(&update.errors))
 }

@@ -1,19 +1,15 @@
-//! Making a group that does not exist, and making a failed one again.
+//! Making a group that does not exist.
 
-use super::attempt::{MOST_TRIES, TO_TRY_NOW, describe};
 use super::facts::Flow;
+use super::failed::remade_group;
 use super::planner::Planner;
-use super::size::NO_SIZE;
 use super::target::custom_image_message;
-use super::time::doubled;
-use super::{Action, Step, Write};
-use crate::api::memory::{Attempt, AttemptState};
+use super::{Step, Write};
+use crate::api::memory::AttemptState;
 use crate::api::node_group::ManagementPolicy;
 use crate::api::{Hold, Reason};
-use crate::model::{Config, ExternalId, Group, NodeRepair, UpdateConfig, digest};
-
-/// Health issues that are EKS's own, so that another try may well succeed.
-const PASSING_ISSUES: [&str; 2] = ["IamThrottling", "InternalFailure"];
+use crate::engine::record::NO_SIZE;
+use crate::model::{Blocks, Config, ExternalId};
 
 impl Planner<'_> {
     pub fn absent(&mut self) -> Flow {
@@ -35,21 +31,31 @@ impl Planner<'_> {
                 .because(format!("{id} does not exist, and managementPolicies lacks Create"))
                 .into());
         }
-        if !self.at.holds.is_empty() {
+        let remade = remade_group(id, &self.plan.memory);
+        let diff = remade.as_ref().map(|old| self.diff(old)).transpose()?;
+        if !self.is_resolved() {
             return Ok(());
         }
         self.part(|planner| planner.windows())?;
-        let mut config = self.desired.config.clone();
-        config.scaling_config = config.scaling_config.for_create();
-        config.ami_type = config.ami_type.or_else(|| self.desired.inferred_ami_type.clone());
-        config.tags.get_or_insert_default().extend(self.owner_tags());
+        let (config, custom_image) = match remade.zip(diff) {
+            Some((old, diff)) => (self.inherited_config(&old, &diff)?, self.inherits_custom_image(&old)),
+            None => (self.written_config(), self.desired.custom_image),
+        };
         let why = Reason::Creating.because(format!("EKS is creating {id}"));
-        if let Some(step) = self.create_step(id, config, self.desired.custom_image, why)?
-            && self.offer_create(step)
+        if let Some(step) = self.create_step(id, config, custom_image, why)?
+            && self.offer(step)
         {
             self.plan.memory.desired_size = Some(self.desired.config.scaling_config.desired_size.unwrap_or(NO_SIZE));
         }
         Ok(())
+    }
+
+    fn written_config(&self) -> Config {
+        let mut config = self.desired.config.clone();
+        config.scaling_config = config.scaling_config.for_create();
+        config.ami_type = config.ami_type.or_else(|| self.desired.inferred_ami_type.clone());
+        config.tags.get_or_insert_default().extend(self.owner_tags());
+        config
     }
 
     /// The create, once all that it needs is there. `None` while our launch template is written first.
@@ -83,25 +89,15 @@ impl Planner<'_> {
         if let Some(version) = config.version.as_ref().or(self.active_cluster()?.version.as_ref()) {
             self.check_version(version, config.ami_type.as_deref())?;
         }
-        if self.wants_own_template() {
+        if self.desired.wants_own_template {
             let Some(template) = self.provide_template(why.reason)? else { return Ok(None) };
             config.launch_template = Some(template);
         }
-        let step = Step { group: id.clone(), write: Write::Create(Box::new(config)), why };
-        if self.previous(&step).is_none_or(|attempt| attempt.state != AttemptState::Sent) {
+        let step = Step { spec_hash: Some(self.spec_hash()), ..Step::new(id, Write::Create(Box::new(config)), why) };
+        if self.plan.memory.previous(&step).is_none_or(|attempt| attempt.state != AttemptState::Sent) {
             self.await_create(id)?;
         }
         Ok(Some(step))
-    }
-
-    pub fn offer_create(&mut self, step: Step) -> bool {
-        let name = step.group.name().to_owned();
-        let taken = self.offer(step);
-        let spec_hash = self.spec_hash();
-        if let Some(attempt) = self.plan.memory.attempt_mut(Action::Create, &name).filter(|_| taken) {
-            attempt.spec_hash = Some(spec_hash);
-        }
-        taken
     }
 
     /// Holds while a group that cannot be seen may yet turn up.
@@ -115,75 +111,16 @@ impl Planner<'_> {
             .because(format!("{id} was asked for a moment ago, and EKS does not show it; waiting up to two minutes"))
             .into())
     }
-
-    /// Deletes a group in CREATE_FAILED where another try could end differently. `differs` says that it is not what the spec describes.
-    pub fn create_failed(&mut self, group: &Group, differs: bool) -> Flow {
-        let (id, time, issues) = (&group.id, self.at.time, describe(&group.issues));
-        let stall = |way_out: &str| {
-            Err(Reason::CreateFailed.because(format!("EKS failed to create {id}: {issues}; {way_out}")).into())
-        };
-        if !self.may_remake() {
-            return stall("making it again needs Create, Update and Delete in managementPolicies");
-        }
-        if !self.desired.unknown.is_empty() || self.at.read_only {
-            return stall("it stays until the spec resolves");
-        }
-        let spec_hash = self.spec_hash();
-        let attempt = self.plan.memory.attempt(Action::Create, id.name()).cloned().unwrap_or_else(|| Attempt {
-            group: id.name().into(),
-            state: AttemptState::Failed,
-            count: 1,
-            at: time.now,
-            spec_hash: Some(spec_hash.clone()).filter(|_| !differs),
-            ..Attempt::default()
-        });
-        self.plan.memory.attempts.insert(Action::Create.key().into(), attempt.clone());
-        let version = |config: &Config| config.launch_template.as_ref()?.version.clone();
-        let template_moved =
-            version(&self.desired.config).zip(version(&group.config)).is_some_and(|(new, old)| new != old);
-        let was_asked = attempt.state == AttemptState::Lifted || attempt.spec_hash != Some(spec_hash) || template_moved;
-        if !was_asked && self.plan.memory.attempt(Action::Delete, id.name()).is_none() {
-            let will_pass = !group.issues.is_empty()
-                && group.issues.iter().all(|issue| PASSING_ISSUES.contains(&issue.code.as_str()));
-            if !will_pass || attempt.count > MOST_TRIES {
-                return stall(&format!("to make it again, change the spec or {TO_TRY_NOW}"));
-            }
-            if let Some(until) = time.pause_until(attempt.at, doubled(30, attempt.count - 1, 600)) {
-                self.wake_at(Some(until));
-                return Err(Reason::Creating
-                    .because(format!("EKS failed to create {id}: {issues}; it will be made again"))
-                    .into());
-            }
-        }
-        self.delete_group(
-            group,
-            Reason::Creating.because(format!("deleting {id}, which EKS failed to create, to make it again")),
-        );
-        Ok(())
-    }
-
-    /// Changes when the spec does, or a value that it takes from elsewhere.
-    fn spec_hash(&self) -> String {
-        let mut config = self.desired.config.clone();
-        // An unmanaged version is known only while a group is being made, so versions are compared with the group's.
-        config.launch_template.iter_mut().for_each(|template| template.version = None);
-        digest(&(&self.spec.for_provider, config, &self.desired.template), 16)
-    }
 }
 
 fn without_empty_blocks(config: Config) -> Config {
+    let config = Blocks::for_create(config);
     Config {
         subnet_ids: config.subnet_ids.filter(|ids| !ids.is_empty()),
         labels: config.labels.filter(|labels| !labels.is_empty()),
         taints: config.taints.filter(|taints| !taints.is_empty()),
         remote_access: config.remote_access.filter(|access| *access != Default::default()),
         launch_template: config.launch_template.map(|template| template.at_version(template.version.clone())),
-        update_config: config
-            .update_config
-            .filter(|block| *block != UpdateConfig::default())
-            .map(|block| block.over(None)),
-        node_repair_config: config.node_repair_config.filter(|block| *block != NodeRepair::default()),
-        warm_pool_config: config.warm_pool_config.filter(|pool| pool.enabled == Some(true)),
         ..config
     }
 }

@@ -1,139 +1,131 @@
-//! Differences that go away without touching a node: tags, labels, taints and settings.
+//! Sending what changes with no new node: tags, sizes, labels, taints and settings.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use serde::Serialize;
-
-use super::Write;
-use super::differences::{Differences, MapEdit, change};
+use super::compare::{InPlace, Restraint, Tagging};
 use super::facts::Flow;
-use super::ownership::only_observes;
+use super::gate::Disruption;
 use super::planner::Planner;
-use crate::api::tag;
-use crate::model::{Change, ConfigPatch, Field, Group, NodeRepair, Tags, Taint, UpdateConfig, WarmPool};
+use super::roll::WantedRoll;
+use super::{Action, Step, Write};
+use crate::api::Reason;
+use crate::engine::diff::{Difference, in_words};
+use crate::model::{Group, State};
+
+/// How the spec stands to a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It is the group that the spec describes.
+    Current,
+    /// The spec describes another, which the policies do not let Paddock make.
+    Blocked,
+    /// It serves until a replacement is finished or undone.
+    Outgoing,
+}
 
 impl Planner<'_> {
-    pub fn in_place_differences(&mut self, group: &Group) -> Flow<Differences> {
-        let mut found = Differences { after: group.config.clone(), ..Differences::default() };
-        self.compare_tags(group, &mut found);
-
-        let (mut patch, mut changes) = (ConfigPatch::default(), Vec::new());
-        if let Some((scaling, sizes)) = self.part(|planner| planner.resize(group))? {
-            found.after.scaling_config = scaling.over(group.config.scaling_config);
-            (patch.scaling, changes) = (scaling, sizes);
+    /// The part of `whole` that `group` may have now. What is left out goes into the plan as withheld.
+    pub fn permitted(&mut self, group: &Group, whole: &InPlace, role: Role) -> Flow<InPlace> {
+        let is_refused = self.objection(Disruption::Reconfigure { is_superseded: role != Role::Current }).is_some();
+        let restraint = Restraint {
+            // A lower bound that removes no node today would still cap an outgoing group for as long as it serves.
+            growth_only: role == Role::Outgoing || (is_refused && whole.configure.shrinks()),
+            keeps_taints: is_refused && whole.configure.evicts(),
+        };
+        if restraint == Restraint::default() {
+            return Ok(whole.clone());
         }
-        changes.extend(self.compare_labels(&mut found, &mut patch));
-        changes.extend(self.compare_taints(&mut found, &mut patch));
-        changes.extend(self.compare_settings(&mut found, &mut patch));
-        found.add(Write::Configure(Box::new(patch)), changes);
-
-        self.part(|planner| planner.compare_asg_tags(group, &mut found))?;
-        Ok(found)
+        let part = self.in_place(group, restraint, None)?;
+        let withheld = whole.configure.differences.iter().filter(|it| !part.configure.differences.contains(it));
+        self.plan.withheld = withheld.map(Difference::change).collect();
+        Ok(part)
     }
 
-    fn compare_tags(&self, group: &Group, found: &mut Differences) {
-        let live = group.config.tags.clone().unwrap_or_default();
-        let mut after = live.clone();
-        if self.desired.knows(Field::Tags) {
-            after.retain(|key, _| !self.plan.memory.applied.tags.contains(key));
-            after.extend(self.desired.config.tags.clone().unwrap_or_default());
+    pub fn change_in_place(&mut self, group: &Group, changes: &InPlace, roll: Option<&WantedRoll>) -> Flow {
+        let is_busy = self.is_busy(group);
+        if is_busy {
+            self.wait_for_update(group, changes, roll);
         }
-        let edit = MapEdit::between(Field::Tags, &live, &after, String::clone);
-        let arn = || group.arn.clone();
-        if !only_observes(self.spec) && group.tag(tag::OWNER) != Some(self.at.owner) {
-            let field = format!("tags[{}]", tag::OWNER);
-            let claim = Change { field, ..change(Field::Tags, group.tag(tag::OWNER), Some(self.at.owner)) };
-            found.add(Write::Tag { arn: arn(), tags: self.owner_tags() }, vec![claim]);
+        self.tag(group, &changes.tagging);
+        let configure = &changes.configure;
+        if !configure.differences.is_empty() && !is_busy && group.state() != State::CreateFailed {
+            let step = configure_step(group, changes);
+            let what = step.why.message.clone();
+            self.part(|planner| {
+                if configure.shrinks() || configure.evicts() {
+                    planner.disrupt(Disruption::Reconfigure { is_superseded: false }, &what, step)?;
+                } else if planner.admits(&step) {
+                    planner.active_cluster()?;
+                    planner.offer(step);
+                }
+                Ok(())
+            })?;
         }
-        // Removals go first, to make room below the limit of 50.
-        found.add(Write::Untag { arn: arn(), keys: edit.remove }, edit.remove_changes);
-        found.add(Write::Tag { arn: arn(), tags: edit.set }, edit.set_changes);
-        found.after.tags = Some(after);
+        self.tag(group, &changes.asg_tagging);
+
+        if !is_busy && self.desired.unknown.is_empty() {
+            let tagging = changes.tagging.iter().chain(&changes.asg_tagging);
+            let mut wanted: Vec<_> = tagging.map(|(write, _)| write.action()).collect();
+            wanted.extend((!configure.differences.is_empty()).then_some(Action::Configure));
+            if !changes.is_complete {
+                wanted.extend([Action::Configure, Action::TagAsg, Action::UntagAsg]);
+            }
+            for action in [Action::Tag, Action::Untag, Action::Configure, Action::TagAsg, Action::UntagAsg] {
+                if !wanted.contains(&action) {
+                    self.settle(action, group);
+                }
+            }
+        }
+        Ok(())
     }
 
-    fn compare_labels(&self, found: &mut Differences, patch: &mut ConfigPatch) -> Vec<Change> {
-        if !self.desired.knows(Field::Labels) {
-            return Vec::new();
-        }
-        let live: Tags = found.after.labels.take().unwrap_or_default();
-        let after = exact_or_withdrawn(self.desired.config.labels.clone(), &live, &self.plan.memory.applied.labels);
-        let edit = MapEdit::between(Field::Labels, &live, &after, String::clone);
-        (patch.set_labels, patch.remove_labels, found.after.labels) = (edit.set, edit.remove, Some(after));
-        [edit.set_changes, edit.remove_changes].concat()
+    /// Reads do not show the last update yet. Let it finish its retries before a long roll starts.
+    pub fn is_catching_up(&self, group: &Group, changes: &InPlace) -> bool {
+        let previous = self.plan.memory.previous(&configure_step(group, changes));
+        previous.is_some_and(|attempt| attempt.is_catching_up(self.at.time))
     }
 
-    fn compare_taints(&self, found: &mut Differences, patch: &mut ConfigPatch) -> Vec<Change> {
-        if !self.desired.knows(Field::Taints) {
-            return Vec::new();
+    pub fn tag(&mut self, group: &Group, writes: &[Tagging]) {
+        for (write, differences) in writes {
+            let why = Reason::Updating.because(format!("changing {}", in_words(differences)));
+            self.offer(Step::new(&group.id, write.clone(), why));
         }
-        let keyed = |taints: BTreeSet<Taint>| taints.into_iter().map(|taint| (taint.identity(), taint)).collect();
-        let live: BTreeMap<String, Taint> = found.after.taints.take().map(keyed).unwrap_or_default();
-        let after =
-            exact_or_withdrawn(self.desired.config.taints.clone().map(keyed), &live, &self.plan.memory.applied.taints);
-        let edit = MapEdit::between(Field::Taints, &live, &after, Taint::to_string);
-        patch.set_taints = edit.set.into_values().collect();
-        patch.remove_taints = edit.remove.iter().filter_map(|identity| live.get(identity)).cloned().collect();
-        found.after.taints = Some(after.into_values().collect());
-        [edit.set_changes, edit.remove_changes].concat()
     }
 
-    /// Each block is sent whole, since EKS does not say whether it merges or replaces one.
-    fn compare_settings(&self, found: &mut Differences, patch: &mut ConfigPatch) -> Vec<Change> {
-        let (wanted, after) = (&self.desired.config, &mut found.after);
-        let mut changes = Vec::new();
-        let update = wanted.update_config.as_ref().map(|block| block.over(after.update_config.as_ref()));
-        patch.update_config =
-            self.block(Field::UpdateConfig, update, &mut after.update_config, UpdateConfig::normalised, &mut changes);
-        let repair = wanted.node_repair_config.as_ref().map(|block| block.over(after.node_repair_config.as_ref()));
-        let is_off = |repair: &NodeRepair| repair.enabled != Some(true);
-        let stays_off = repair
-            .as_ref()
-            .is_some_and(|repair| *repair == NodeRepair { enabled: Some(false), ..NodeRepair::default() })
-            && after.node_repair_config.as_ref().is_none_or(is_off);
-        let repair = repair.filter(|_| !stays_off);
-        patch.node_repair = self.block(
-            Field::NodeRepairConfig,
-            repair,
-            &mut after.node_repair_config,
-            NodeRepair::normalised,
-            &mut changes,
-        );
-        let pool = wanted.warm_pool_config.as_ref().map(|block| block.over(after.warm_pool_config.as_ref()));
-        patch.warm_pool =
-            self.block(Field::WarmPoolConfig, pool, &mut after.warm_pool_config, WarmPool::normalised, &mut changes);
-        changes
+    /// Nothing else is written to a group until it carries our tag.
+    pub fn claim(&mut self, group: &Group, what: &str) {
+        let why = Reason::Updating.because(format!("{what} {}", group.id));
+        self.offer(Step::new(&group.id, Write::Tag { arn: group.arn.clone(), tags: self.owner_tags() }, why));
     }
 
-    /// The block to send, if it means something else than the `live` one, which it then replaces.
-    fn block<T: Clone + Default + PartialEq + Serialize>(
-        &self,
-        field: Field,
-        wanted: Option<T>,
-        live: &mut Option<T>,
-        meaning: fn(&T) -> T,
-        changes: &mut Vec<Change>,
-    ) -> Option<T> {
-        let wanted = wanted.filter(|_| self.desired.knows(field))?;
-        if meaning(&wanted) == meaning(&live.clone().unwrap_or_default()) {
-            return None;
+    /// Says what the running update changes, and what has to wait for it.
+    fn wait_for_update(&mut self, group: &Group, changes: &InPlace, roll: Option<&WantedRoll>) {
+        let memory = &self.plan.memory;
+        let running = memory.running_updates().find(|(_, attempt)| attempt.group == group.id.name());
+        let updates = [(configure_step(group, changes), &changes.configure.differences)];
+        let updates = updates.into_iter().chain(roll.map(|roll| (roll.step(group), &roll.differences)));
+        let (mut under_way, mut queued) = (Vec::new(), Vec::new());
+        for (step, differences) in updates {
+            let is_running = running.is_some_and(|(_, attempt)| attempt.hash == step.hash());
+            if is_running { &mut under_way } else { &mut queued }.extend(differences);
         }
-        let show = |block: &T| serde_json::to_string(block).ok();
-        changes.push(change(field, live.as_ref().and_then(show), show(&wanted)));
-        *live = Some(wanted.clone());
-        Some(wanted)
+        let mut message = match running {
+            Some((_, attempt)) => format!("update {} is in progress", attempt.update_id.as_deref().unwrap_or_default()),
+            None if queued.is_empty() => return,
+            None => format!("{} is {}", group.id, group.status),
+        };
+        if !under_way.is_empty() {
+            message += &format!(": {}", in_words(under_way));
+        }
+        if !queued.is_empty() {
+            message += &format!("; these wait until it ends: {}", in_words(queued));
+        }
+        let is_growth = running.is_some_and(|(action, _)| action == Action::Grow);
+        self.wait(if is_growth { Reason::Replacing } else { Reason::Updating }.because(message));
     }
 }
 
-/// A written field is exact. One that is taken out takes with it only what Paddock applied.
-fn exact_or_withdrawn<V: Clone>(
-    written: Option<BTreeMap<String, V>>,
-    live: &BTreeMap<String, V>,
-    applied: &BTreeSet<String>,
-) -> BTreeMap<String, V> {
-    written.unwrap_or_else(|| {
-        live.iter()
-            .filter(|(key, _)| !applied.contains(*key))
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .collect()
-    })
+fn configure_step(group: &Group, changes: &InPlace) -> Step {
+    let configure = &changes.configure;
+    let why = Reason::Updating.because(format!("changing {}", in_words(&configure.differences)));
+    let write = Write::Configure(configure.patch.clone().into());
+    Step { written_size: configure.written_size, ..Step::new(&group.id, write, why) }
 }

@@ -1,37 +1,45 @@
-//! All the judgement, and no client: what differs, and the one step to take next.
+//! All the judgement, and no client: the one step to take next.
 
-mod asg_tags;
 pub mod attempt;
+mod capacity;
+mod compare;
 mod create;
 mod deletion;
-mod differences;
 mod existing;
 mod facts;
-mod immutable;
+mod failed;
+mod gate;
 mod in_place;
+mod inherit;
+mod keys;
 pub mod ownership;
+pub mod phase;
 mod planner;
 mod replace;
 mod roll;
-mod size;
+pub mod rollout;
 mod step;
-mod successor;
 mod target;
 mod template;
+#[cfg(test)]
+mod tests;
 mod time;
-mod turn;
 
 use jiff::Timestamp;
 
-pub use facts::{Facts, Question, Turn};
+pub use facts::{Facts, Question, Turn, TurnRequest};
+pub use failed::{bequeaths, remade_group};
+pub use roll::unfinished_roll_message;
 pub use step::{Action, Step, Write};
 pub use time::Time;
 
 use crate::api::memory::Memory;
-use crate::api::status::{RolloutState, Successor};
+use crate::api::status::Successor;
 use crate::api::{Hold, NodeGroup, NodeGroupStatus};
 use crate::model::{Change, Config, Desired, ExternalId, Group, Update};
+use phase::Verdict;
 use planner::Planner;
+use rollout::Outlook;
 
 /// What is known before planning starts.
 pub struct Situation<'a> {
@@ -40,6 +48,8 @@ pub struct Situation<'a> {
     pub status: &'a NodeGroupStatus,
     /// The value of this object's owner tag.
     pub owner: &'a str,
+    /// The name of the launch template that the object owns, or would.
+    pub template_name: &'a str,
     /// The group as it is recorded.
     pub id: &'a ExternalId,
     /// The name that the spec asks for.
@@ -50,9 +60,9 @@ pub struct Situation<'a> {
     pub group: Option<&'a Group>,
     pub successor: Option<&'a Group>,
     pub desired: &'a Desired,
-    /// What identifying and resolving found in the way.
+    /// What observing and resolving found in the way. They are passed on, and decide nothing.
     pub holds: &'a [Hold],
-    /// One of the holds forbids every write.
+    /// The spec is invalid, which forbids every write.
     pub read_only: bool,
     pub time: Time,
 }
@@ -60,13 +70,20 @@ pub struct Situation<'a> {
 #[derive(Debug, Default)]
 pub struct Plan {
     pub changes: Vec<Change>,
+    /// Those of the changes that would take capacity from a group that is not what the spec describes.
+    pub withheld: Vec<Change>,
     /// The group or the successor that would be made.
     pub creates: Option<Config>,
-    /// The immutable changes lead to a successor, rather than being blocked.
+    /// Another group is to take this one's place.
     pub replaces: bool,
     /// With neither a step nor a hold, AWS matches the spec.
     pub step: Option<Step>,
+    /// The plan counts on a turn, which acting must reserve first.
+    pub turn: Option<TurnRequest>,
     pub holds: Vec<Hold>,
+    pub warnings: Vec<Hold>,
+    /// For an object that is being deleted: nothing of it is left in AWS.
+    pub is_finished: bool,
     /// EKS is at work, so the next look should come soon.
     pub in_transition: bool,
     /// When time alone will change the plan.
@@ -76,7 +93,8 @@ pub struct Plan {
     pub memory: Memory,
     pub update: Option<Update>,
     pub successor: Option<Successor>,
-    pub rollout: Option<RolloutState>,
+    pub verdict: Verdict,
+    pub outlook: Outlook,
     pub next_window: Option<Timestamp>,
 }
 
@@ -88,7 +106,7 @@ pub fn reconcile(situation: &Situation<'_>, facts: &Facts) -> Result<Plan, Quest
     })
 }
 
-/// Plans for an object that is being deleted. With neither a step nor a hold, nothing of it is left in AWS.
+/// Plans for an object that is being deleted.
 pub fn delete(situation: &Situation<'_>, facts: &Facts) -> Result<Plan, Question> {
     Planner::run(situation, facts, Planner::delete_everything)
 }

@@ -1,16 +1,15 @@
-//! The planner's working state, and the one gate through which every write passes.
+//! The planner's working state.
 
 use std::borrow::Cow;
 
 use jiff::Timestamp;
-use kube::ResourceExt;
 
 use super::facts::{Flow, Stop, answer};
-use super::{Action, Facts, Plan, Question, Situation, Step, Write};
-use crate::api::memory::Attempt;
+use super::{Action, Facts, Plan, Question, Situation};
 use crate::api::node_group::ManagementPolicy;
 use crate::api::{Hold, NodeGroupSpec, Reason, tag};
-use crate::model::{Cluster, Desired, Group, Tags, Taint};
+use crate::engine::diff::Comparer;
+use crate::model::{Cluster, Desired, ExternalId, Group, State, Tags, Update};
 
 pub struct Planner<'a> {
     pub at: &'a Situation<'a>,
@@ -18,8 +17,8 @@ pub struct Planner<'a> {
     pub facts: &'a Facts,
     pub desired: Cow<'a, Desired>,
     pub plan: Plan,
-    /// Kinds of write that are pausing. Status has room for one attempt of each, which must not be overwritten.
-    pausing: Vec<Action>,
+    /// Kinds of write to a group that are pausing. Status has room for one attempt of each, which must not be overwritten.
+    pub pausing: Vec<(Action, ExternalId)>,
 }
 
 impl<'a> Planner<'a> {
@@ -42,6 +41,8 @@ impl<'a> Planner<'a> {
             Err(Stop::Hold(hold)) => planner.hold(hold),
             Err(Stop::Ask(question)) => return Err(question),
         }
+        planner.plan.memory.uncounted_since.take_if(|_| facts.counts.values().all(Result::is_ok));
+        planner.plan.outlook.can_act = planner.may_update() && !at.read_only && planner.knows_what_rolls();
         Ok(planner.plan)
     }
 
@@ -58,7 +59,9 @@ impl<'a> Planner<'a> {
     }
 
     pub fn hold(&mut self, hold: Hold) {
-        self.plan.holds.push(hold);
+        if !self.plan.holds.contains(&hold) {
+            self.plan.holds.push(hold);
+        }
     }
 
     /// EKS is at work on something.
@@ -71,9 +74,28 @@ impl<'a> Planner<'a> {
         self.plan.wake = self.plan.wake.into_iter().chain(time).min();
     }
 
+    pub fn comparer(&self) -> Comparer<'_> {
+        Comparer { desired: &self.desired, template_name: self.at.template_name }
+    }
+
+    /// The spec is valid, and every value in it is known.
+    pub fn is_resolved(&self) -> bool {
+        !self.at.read_only && self.desired.unknown.is_empty()
+    }
+
+    pub fn may_update(&self) -> bool {
+        self.spec.allows(ManagementPolicy::Update)
+    }
+
     pub fn may_remake(&self) -> bool {
         use ManagementPolicy::{Create, Delete, Update};
         [Create, Update, Delete].into_iter().all(|policy| self.spec.allows(policy))
+    }
+
+    /// EKS is at work on the group, for Paddock or for anyone.
+    pub fn is_busy(&self, group: &Group) -> bool {
+        self.plan.memory.running_updates().any(|(_, attempt)| attempt.group == group.id.name())
+            || !matches!(group.state(), State::Active | State::Degraded | State::CreateFailed)
     }
 
     pub fn cluster(&self) -> Flow<&'a Cluster> {
@@ -96,67 +118,15 @@ impl<'a> Planner<'a> {
         Tags::from([(tag::OWNER.into(), self.at.owner.into())])
     }
 
-    /// The last attempt at this very request.
-    pub fn previous(&self, step: &Step) -> Option<&Attempt> {
-        self.plan.memory.attempt(step.write.action(), step.group.name()).filter(|attempt| attempt.hash == step.hash())
-    }
-
-    /// Whether a step could still be chosen in this pass.
-    pub fn is_free(&self) -> bool {
-        !self.at.read_only && self.plan.step.is_none()
-    }
-
-    /// Whether `step` may be the one. If an earlier attempt stands against it, that becomes a hold.
-    pub fn admits(&mut self, step: &Step) -> bool {
-        let action = step.write.action();
-        if let Some((hold, until)) = self.previous(step).and_then(|attempt| attempt.pause(step, self.at.time)) {
-            self.hold(hold);
-            self.wake_at(until);
-            self.pausing.push(action);
-        }
-        self.is_free() && !self.pausing.contains(&action)
-    }
-
-    /// Makes `step` the one, if it is admitted.
-    pub fn offer(&mut self, step: Step) -> bool {
-        if !self.admits(&step) {
-            return false;
-        }
-        let object = self.at.object;
-        let salt = format!("{:?}{:?}", object.uid(), object.resource_version());
-        let attempt = Attempt::begin(&step, self.previous(&step), &salt, self.at.time);
-        self.plan.memory.attempts.insert(step.write.action().key().into(), attempt);
-        self.remember_keys(&step.write);
-        self.plan.step = Some(step);
-        true
+    pub fn history(&self) -> Flow<&'a [Update]> {
+        Ok(answer(self.facts.history.as_ref(), || Question::History)?)
     }
 
     /// No write of this kind is wanted for the group.
     pub fn settle(&mut self, action: Action, group: &Group) {
-        let Some(attempt) = self.plan.memory.attempt_mut(action, group.id.name()) else { return };
-        attempt.settle(self.at.time);
-        self.plan
-            .update
-            .take_if(|update| Some(&update.id) == attempt.update_id.as_ref() && update.status != "InProgress");
-    }
-
-    fn remember_keys(&mut self, write: &Write) {
-        let applied = &mut self.plan.memory.applied;
-        match write {
-            // A successor's inherited entries were someone else's, and stay so.
-            Write::Create(_) => {
-                let wanted = &self.desired.config;
-                applied.labels.extend(wanted.labels.iter().flat_map(Tags::keys).cloned());
-                applied.taints.extend(wanted.taints.iter().flatten().map(Taint::identity));
-                applied.tags.extend(wanted.tags.iter().flat_map(Tags::keys).cloned());
-            }
-            Write::Configure(patch) => {
-                applied.labels.extend(patch.set_labels.keys().cloned());
-                applied.taints.extend(patch.set_taints.iter().map(Taint::identity));
-            }
-            Write::Tag { tags, .. } => applied.tags.extend(tags.keys().filter(|key| !tag::is_reserved(key)).cloned()),
-            Write::TagAsg { tags, .. } => applied.auto_scaling_group_tags.extend(tags.keys().cloned()),
-            _ => {}
-        }
+        let memory = &mut self.plan.memory;
+        memory.settle(action, group.id.name(), self.at.time);
+        let id = memory.attempt(action, group.id.name()).and_then(|attempt| attempt.update_id.as_ref());
+        self.plan.update.take_if(|update| Some(&update.id) == id && update.status != "InProgress");
     }
 }

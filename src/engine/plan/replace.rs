@@ -1,25 +1,48 @@
-//! Replacing a group: make a successor, see it healthy, and only then delete the old one.
+//! Replacing a group: make a successor, see it healthy and large enough, and only then delete the old one.
 
-use super::Action;
 use super::attempt::describe;
-use super::differences::{Differences, doubted_default, summary};
+use super::compare::{Diff, Restraint};
 use super::facts::Flow;
+use super::failed::Cause;
+use super::gate::Disruption;
+use super::in_place::Role;
+use super::phase::{self, Side, Verdict};
 use super::planner::Planner;
-
 use crate::api::node_group::ReplacementPolicy;
-use crate::api::status::{RolloutState, Successor};
+use crate::api::status::{Phase, Successor};
 use crate::api::{Hold, Reason, annotation, tag};
-use crate::model::{Change, Group, State};
+use crate::engine::diff::{Difference, in_words, summary};
+use crate::engine::record::NO_SIZE;
+use crate::model::owner::suffixed_name;
+use crate::model::{Change, ExternalId, Group, State};
+
+/// Whether the spec asks for this very successor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fit {
+    /// With a value missing, neither a revert nor a second edit can be told from the first edit.
+    Unknown,
+    /// The old group is what the spec describes.
+    Undone,
+    /// The spec describes a third group, or the successor failed and is to be made again.
+    Overtaken,
+    /// It is wanted, but the policies no longer allow a replacement.
+    Blocked,
+    Wanted,
+}
 
 impl Planner<'_> {
-    /// Whether these immutable changes lead to a successor.
-    pub fn replaces(&self, immutable: &[Change]) -> bool {
+    pub fn may_replace(&self) -> bool {
         let policy = self.spec.replacement_policy.unwrap_or_default();
-        !immutable.is_empty() && policy != ReplacementPolicy::Block && self.at.moves.is_empty() && self.may_remake()
+        policy != ReplacementPolicy::Block && self.at.moves.is_empty() && self.may_remake()
+    }
+
+    /// Whether these immutable differences lead to a successor.
+    pub fn replaces(&self, immutable: &[Difference]) -> bool {
+        !immutable.is_empty() && self.may_replace()
     }
 
     /// Why they do not.
-    pub fn blocked(&self, immutable: &[Change]) -> Hold {
+    pub fn blocked(&self, immutable: &[Difference]) -> Hold {
         let way_out = if !self.at.moves.is_empty() {
             "a group never moves: undo the edit, and use a new NodeGroup for the new place"
         } else if self.spec.replacement_policy.unwrap_or_default() == ReplacementPolicy::Block {
@@ -27,132 +50,197 @@ impl Planner<'_> {
         } else {
             "replacing the group needs Create, Update and Delete in managementPolicies"
         };
-        Reason::ImmutableField.because(format!("EKS cannot change {}; {way_out}", summary(immutable)))
+        let mut changes = summary(self.at.moves.iter().cloned().chain(immutable.iter().map(Difference::change)));
+        if changes.is_empty() {
+            changes = "a group that it failed to create".into();
+        }
+        Reason::ImmutableField.because(format!("EKS cannot change {changes}; {way_out}"))
     }
 
-    pub fn replace(&mut self, old: &Group, found: &Differences, old_is_busy: bool) -> Flow {
-        let Some(successor) = self.at.successor else { return self.make_successor(old, found, old_is_busy) };
-        let immutable = found.immutable();
-        let id = &successor.id;
-        let is_in_transition = matches!(successor.state(), State::Creating | State::Deleting);
-        self.plan.rollout = is_in_transition.then_some(RolloutState::Rolling);
-        if successor.state() == State::Deleting {
-            self.wait(Reason::Replacing.because(format!("EKS is deleting the successor {id}")));
+    pub fn replace(&mut self, old: &Group, diff: &Diff) -> Flow {
+        let changes = self.permitted(old, &diff.in_place, Role::Outgoing)?;
+        self.change_in_place(old, &changes, None)?;
+        let Some(successor) = self.at.successor else { return self.make_successor(old, diff) };
+        if successor.tag(tag::OWNER) != Some(self.at.owner) && successor.state() != State::Deleting {
+            let is_stripped = successor.tag(tag::OWNER).is_none();
+            self.claim(successor, if is_stripped { "putting back the owner tag of" } else { "adopting the successor" });
             return Ok(());
         }
-        if successor.tag(tag::OWNER).is_none() {
-            self.claim(successor, "putting back the owner tag of");
-            return Ok(());
-        }
-        let unwanted = Reason::Replacing.because(format!("deleting {id}, a successor that is no longer wanted"));
-        // Once its delete was sent it may be going though it reads ACTIVE, so the old group must not go on its account.
-        if self.plan.memory.attempt(Action::Delete, id.name()).is_some() && self.may_remake() {
-            self.delete_group(successor, unwanted);
-            return Ok(());
-        }
-        let record = self.plan.successor.clone().unwrap_or_default();
-        if !record.retiring {
-            // With a value missing, neither a revert nor a second edit can be told from the first edit.
-            if !self.desired.unknown.is_empty() {
-                return Ok(());
-            }
-            let name_fits = [Some(id.name()), record.base_name.as_deref()].contains(&Some(self.at.wanted_name));
-            let fits = name_fits
-                && self.immutable_differences(successor).is_empty()
-                && successor.state() != State::DeleteFailed;
-            if self.may_remake() && (immutable.is_empty() || !fits) {
-                match self.desired.provisional.first() {
-                    Some(field) => self.hold(doubted_default(*field)),
-                    None => self.delete_group(successor, unwanted),
-                }
-                return Ok(());
-            }
-            if !self.replaces(&immutable) {
-                let mut hold = self.blocked(&immutable);
+        let fit = self.fit(old, successor, diff);
+        self.plan.verdict = self.verdict(old, successor, fit)?;
+        let (old_id, id) = (&old.id, &successor.id);
+        match self.phase(old, successor, self.plan.verdict) {
+            Phase::Creating | Phase::Verifying if fit == Fit::Blocked => {
+                let mut hold = self.blocked(&diff.immutable);
                 hold.message += &format!("; the successor {id} stays until then");
-                return Err(hold.into());
+                Err(hold.into())
             }
-        }
-        match successor.state() {
-            State::CreateFailed => self.create_failed(successor, false),
-            State::Creating => {
-                self.wait(Reason::Replacing.because(format!("EKS is creating {id} to replace {}", old.id)));
+            Phase::Creating if successor.state() == State::CreateFailed => {
+                Err(self.stall(successor, self.cause(successor, false)).into())
+            }
+            Phase::Creating => {
+                self.wait(Reason::Replacing.because(format!("EKS is creating {id} to replace {old_id}")));
                 Ok(())
             }
-            _ => self.retire(old, successor, old_is_busy),
+            Phase::Verifying if fit == Fit::Unknown => Ok(()),
+            Phase::Verifying => self.await_verification(old, successor),
+            Phase::WaitingForApproval => Err(self.unapproved(old, successor).into()),
+            Phase::Retiring if self.plan.verdict == Verdict::Unverified => self.await_verification(old, successor),
+            Phase::Retiring => {
+                let why = Reason::Replacing.because(format!("deleting {old_id} in favour of {id}"));
+                self.delete(Disruption::Retire { old, successor }, old, why).map(drop)
+            }
+            Phase::Abandoning if successor.state() == State::Deleting => {
+                self.wait(Reason::Replacing.because(format!("EKS is deleting the successor {id}")));
+                Ok(())
+            }
+            Phase::Abandoning => self.abandon(old, successor, fit),
         }
     }
 
-    fn make_successor(&mut self, old: &Group, found: &Differences, old_is_busy: bool) -> Flow {
-        let immutable = found.immutable();
-        let id = self.successor_id(old, found)?;
+    fn abandon(&mut self, old: &Group, successor: &Group, fit: Fit) -> Flow {
+        let why = Reason::Replacing.because(format!("deleting the unwanted successor {}", successor.id));
+        let both_failed = [old, successor].iter().all(|group| group.state() == State::CreateFailed);
+        // Neither can take over from the other, so it is for a person to say that one may go.
+        let disruption = match both_failed && self.cause(successor, false) == Cause::Request {
+            true => Disruption::Remake { has_nodes: self.serving(successor)? > 0 },
+            false => Disruption::Abandon { successor, old },
+        };
+        if self.delete(disruption, successor, why)? && fit == Fit::Undone {
+            self.plan.memory.spend_approval();
+        }
+        Ok(())
+    }
+
+    fn phase(&self, old: &Group, successor: &Group, verdict: Verdict) -> Phase {
+        let side = |group: &Group| Side {
+            state: Some(group.state()),
+            delete_is_committed: self.plan.memory.delete_is_committed(group.id.name()),
+        };
+        phase::derive(side(old), side(successor), verdict)
+    }
+
+    fn fit(&self, old: &Group, successor: &Group, diff: &Diff) -> Fit {
+        let base = self.plan.successor.as_ref().and_then(|record| record.base_name.as_deref());
+        let has_name = [Some(successor.id.name()), base].contains(&Some(self.at.wanted_name));
+        let is_retried = successor.state() == State::CreateFailed && self.cause(successor, false).is_due();
+        let is_as_written = has_name && self.comparer().immutable(successor).is_empty();
+        // A failed group cannot grow to take the pods back, so a second edit is served once it has gone.
+        let is_the_better =
+            old.state() == State::CreateFailed && !matches!(successor.state(), State::Creating | State::CreateFailed);
+        if !self.desired.unknown.is_empty() {
+            Fit::Unknown
+        } else if diff.immutable.is_empty() && self.at.moves.is_empty() && old.state() != State::CreateFailed {
+            Fit::Undone
+        } else if is_retried || !(is_as_written || is_the_better) {
+            Fit::Overtaken
+        } else if !self.may_replace() {
+            Fit::Blocked
+        } else {
+            Fit::Wanted
+        }
+    }
+
+    /// A successor that is to stay is also given its changes here.
+    fn verdict(&mut self, old: &Group, successor: &Group, fit: Fit) -> Flow<Verdict> {
+        let is_committed = match (self.phase(old, successor, Verdict::Unknown), fit) {
+            (Phase::Retiring, _) => true,
+            (_, Fit::Undone | Fit::Overtaken) => return Ok(Verdict::Unwanted),
+            (Phase::Verifying, Fit::Wanted) => false,
+            _ => return Ok(Verdict::Unknown),
+        };
+        let changes = self.in_place(successor, Restraint::default(), Some(old))?;
+        self.change_in_place(successor, &changes, None)?;
+        let is_verified = is_sound(successor)
+            && changes.is_complete
+            && changes.differences().next().is_none()
+            && !self.is_busy(successor)
+            && !self.is_busy(old)
+            && self.is_free();
+        let needs_approval = self.spec.replacement_policy == Some(ReplacementPolicy::CreateThenWait) && !is_committed;
+        Ok(match (is_verified, needs_approval && !self.plan.memory.approves(old)) {
+            (false, _) => Verdict::Unverified,
+            (true, true) => Verdict::Unapproved,
+            (true, false) => Verdict::Ready,
+        })
+    }
+
+    fn await_verification(&mut self, old: &Group, successor: &Group) -> Flow {
+        let stays = |until: &str| {
+            Reason::Replacing.because(format!("{} stays until its successor {} {until}", old.id, successor.id))
+        };
+        if !is_sound(successor) && !self.is_busy(successor) {
+            return Err(stays(&format!("is healthy: {}", describe(&successor.issues))).into());
+        }
+        self.wait(stays("is at rest and tagged"));
+        self.keep_place();
+        Ok(())
+    }
+
+    fn unapproved(&self, old: &Group, successor: &Group) -> Hold {
+        let (key, name) = (annotation::RETIRE, old.id.name());
+        let written = self.at.object.annotation(key);
+        let mut message = format!(
+            "{} is ready to replace {}: drain the old nodes, then set the annotation {key}={}",
+            successor.id,
+            old.id,
+            if written == Some(name) { &old.arn } else { name }
+        );
+        if written == Some(name) || written == Some(&old.arn) {
+            message += "; its present value may be left from an earlier replacement, so it does not count";
+        }
+        Reason::WaitingForApproval.because(message)
+    }
+
+    fn make_successor(&mut self, old: &Group, diff: &Diff) -> Flow {
+        let id = self.successor_id(old, diff)?;
         // A record with no group is a create that may yet take effect, and there is one successor at a time.
         if let Some(earlier) = self.plan.successor.clone() {
-            self.plan.rollout = Some(RolloutState::Rolling);
-            if earlier.name != id.name() || !self.replaces(&immutable) {
+            let is_wanted = self.may_replace() && (!diff.immutable.is_empty() || old.state() == State::CreateFailed);
+            if earlier.name != id.name() || !is_wanted {
                 return old.id.sibling(&earlier.name).map_or(Ok(()), |earlier| self.await_create(&earlier));
             }
         }
-        if old_is_busy || !self.is_free() || !self.desired.unknown.is_empty() || !self.at.holds.is_empty() {
+        if self.is_resolved() {
+            self.check_inheritance(old)?;
+        }
+        if self.is_busy(old) || !self.is_free() || !self.is_resolved() {
             self.keep_place();
             return Ok(());
         }
-        let what = format!("replacing {} to change {}", old.id, summary(&immutable));
-        let config = self.successor_config(old, found)?;
+        let what = match &diff.immutable[..] {
+            [] => format!("replacing the failed group {}", old.id),
+            immutable => format!("replacing {} to change {}", old.id, in_words(immutable)),
+        };
+        let mut config = self.inherited_config(old, diff)?;
+        config.tags.get_or_insert_default().insert(tag::REPLACES.into(), old.id.name().into());
         self.plan.creates = Some(config.clone());
         self.inside_window(&what)?;
         let why = Reason::Replacing.because(format!("EKS is creating {id} to replace {}", old.id));
-        let custom_image = self.successor_has_custom_image(old);
-        let Some(step) = self.create_step(&id, config, custom_image, why)? else { return Ok(()) };
-        if self.admits(&step) {
-            self.take_turn(&what, false)?;
-            self.offer_create(step);
-            let base_name = Some(self.at.wanted_name.to_owned()).filter(|base| base != id.name());
-            self.plan.successor = Some(Successor { name: id.name().into(), base_name, ..Successor::default() });
+        let Some(step) = self.create_step(&id, config, self.inherits_custom_image(old), why)? else { return Ok(()) };
+        if self.disrupt(Disruption::MakeSuccessor, &what, step)? {
+            self.plan.memory.forget_groups_but(&[old.id.name(), id.name()]);
+            self.plan.successor = Some(Successor {
+                name: id.name().into(),
+                base_name: Some(self.at.wanted_name.to_owned()).filter(|base| base != id.name()),
+                written_size: Some(self.desired.config.scaling_config.desired_size.unwrap_or(NO_SIZE)),
+                ..Successor::default()
+            });
         }
         Ok(())
     }
 
-    fn retire(&mut self, old: &Group, successor: &Group, old_is_busy: bool) -> Flow {
-        let (old_id, id) = (&old.id, &successor.id);
-        let found = self.in_place_differences(successor)?;
-        let is_busy = self.change_in_place(successor, &found)?;
-        let is_sound = successor.state() == State::Active && successor.issues.is_empty();
-        if !is_sound && !is_busy {
-            let message =
-                format!("{old_id} stays until its successor {id} is healthy: {}", describe(&successor.issues));
-            return Err(Reason::Replacing.because(message).into());
-        }
-        if is_busy || old_is_busy || !found.asg_tags_match || !found.cheap.is_empty() || !self.is_free() {
-            self.wait(
-                Reason::Replacing.because(format!("{old_id} stays until its successor {id} is at rest and tagged")),
-            );
-            self.keep_place();
-            return Ok(());
-        }
-        let is_retiring = self.plan.successor.as_ref().is_some_and(|record| record.retiring);
-        let is_approved = self.at.object.annotation(annotation::RETIRE) == Some(old_id.name());
-        if self.spec.replacement_policy == Some(ReplacementPolicy::CreateThenWait) && !is_approved && !is_retiring {
-            return Err(Reason::WaitingForApproval
-                .because(format!(
-                    "{id} is ready to replace {old_id}: drain the old nodes, then set the annotation {}={}",
-                    annotation::RETIRE,
-                    old_id.name()
-                ))
-                .into());
-        }
-        if !self.may_remake() {
-            return Err(Reason::Drifted
-                .because(format!("{old_id} is replaced, but managementPolicies forbids deleting it"))
-                .into());
-        }
-        let what = format!("deleting {old_id}, which {id} replaces");
-        let step = Self::delete_step(old, Reason::Replacing.because(&what));
-        if self.admits(&step) {
-            self.take_turn(&format!("{what},"), false)?;
-            self.offer(step);
-            self.plan.successor.iter_mut().for_each(|record| record.retiring = true);
-        }
-        Ok(())
+    /// A new name in the spec is taken as it is. The same name needs a suffix, since both groups exist for a while.
+    fn successor_id(&self, old: &Group, diff: &Diff) -> Flow<ExternalId> {
+        let cause: Vec<Change> = diff.immutable.iter().map(Difference::change).collect();
+        let name = match self.rename(old) {
+            Some(_) => self.at.wanted_name.into(),
+            None => suffixed_name(self.at.wanted_name, &(old.id.name(), cause)),
+        };
+        Ok(old.id.sibling(&name).map_err(|error| Reason::InvalidSpec.because(error))?)
     }
+}
+
+fn is_sound(group: &Group) -> bool {
+    group.state() == State::Active && group.issues.is_empty()
 }

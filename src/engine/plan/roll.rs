@@ -1,26 +1,50 @@
 //! Rolling a group's nodes to another version, release or launch template version.
 
-use super::attempt::{MOST_TRIES, describe_failure};
-use super::differences::{change, summary};
-use super::facts::{Flow, answer};
+use super::facts::{Flow, reply};
+use super::gate::Disruption;
 use super::planner::Planner;
+use super::rollout::Claim;
 use super::target::Target;
 use super::{Action, Question, Step, Write};
 use crate::api::Reason;
 use crate::api::memory::{Attempt, AttemptState};
-use crate::api::status::RolloutState;
-use crate::model::{Change, Field, Group, Roll, Update};
+use crate::engine::diff::{self, Difference, in_words};
+use crate::engine::record;
+use crate::model::{Field, Group, Roll};
 
 pub struct WantedRoll {
     /// It lacks the version of a template of our own until that version exists.
-    pub roll: Roll,
-    pub changes: Vec<Change>,
-    by_policy: bool,
+    roll: Roll,
+    pub differences: Vec<Difference>,
+    pub by_policy: bool,
 }
 
 impl WantedRoll {
-    fn changes(&self, field: Field) -> bool {
-        self.changes.iter().any(|change| change.field == field.path())
+    pub fn changes(&self, field: Field) -> bool {
+        self.differences.iter().any(|difference| difference.field == field)
+    }
+
+    pub fn step(&self, group: &Group) -> Step {
+        let why = Reason::Updating.because(format!("rolling the nodes: {}", in_words(&self.differences)));
+        Step::new(&group.id, Write::Roll(self.roll.clone()), why)
+    }
+
+    /// Whether the attempt had this target, with or without force.
+    fn is_target_of(&self, attempt: &Attempt, group: &Group) -> bool {
+        let step = |force| Step { write: Write::Roll(Roll { force, ..self.roll.clone() }), ..self.step(group) };
+        [false, true].into_iter().any(|force| step(force).hash() == attempt.hash)
+    }
+
+    /// What it changes, by the names that EKS's record of an update has.
+    fn params(&self) -> Vec<(&'static str, Option<&String>)> {
+        let template = self.roll.launch_template.as_ref().and_then(|template| template.version.as_ref());
+        let all = [
+            (Field::Version, "Version", self.roll.version.as_ref()),
+            (Field::ReleaseVersion, "ReleaseVersion", self.roll.release_version.as_ref()),
+            (Field::LaunchTemplateVersion, "LaunchTemplateVersion", template),
+            (Field::LaunchTemplateData, "LaunchTemplateVersion", template),
+        ];
+        all.into_iter().filter(|(field, ..)| self.changes(*field)).map(|(_, name, value)| (name, value)).collect()
     }
 }
 
@@ -30,11 +54,11 @@ impl Planner<'_> {
         let facts = self.facts;
         !self.knows_what_rolls()
             || facts.cluster.as_ref().is_some_and(Result::is_err)
-            || facts.template.as_ref().is_some_and(Result::is_err)
+            || facts.own_template.as_ref().is_some_and(Result::is_err)
             || facts.releases.values().any(Result::is_err)
     }
 
-    fn knows_what_rolls(&self) -> bool {
+    pub fn knows_what_rolls(&self) -> bool {
         [
             Field::Version,
             Field::ReleaseVersion,
@@ -46,144 +70,123 @@ impl Planner<'_> {
         .all(|field| self.desired.knows(field))
     }
 
-    pub fn wanted_roll(&mut self, group: &Group, immutable: &[Change]) -> Flow<Option<WantedRoll>> {
+    pub fn wanted_roll(&mut self, group: &Group, immutable: &[Difference]) -> Flow<Option<WantedRoll>> {
         // A roll that left either out would move it to the newest.
         if !self.desired.knows(Field::Version) || !self.desired.knows(Field::ReleaseVersion) {
             return Ok(None);
         }
         let live = &group.config;
         let is_replaced = self.replaces(immutable);
-        let ami_type = if is_replaced { self.successor_ami_type(group) } else { live.ami_type.clone() };
-        let is_custom = if is_replaced { self.successor_has_custom_image(group) } else { group.has_custom_image() };
+        let ami_type = if is_replaced { self.inherited_ami_type(group) } else { live.ami_type.clone() };
+        let is_custom = if is_replaced { self.inherits_custom_image(group) } else { group.has_custom_image() };
         let target = if is_custom {
             self.check_custom_image(live);
             Target::default()
         } else {
             self.target(group, ami_type.as_deref())?
         };
-        let mut changes = Vec::new();
-        let mut compare = |field, from: &Option<String>, to: &Option<String>| {
-            if from.is_some() && to.is_some() && from != to {
-                changes.push(change(field, from.as_ref(), to.as_ref()));
-            }
-        };
-        compare(Field::Version, &live.version, &target.version);
-        compare(Field::ReleaseVersion, &live.release_version, &target.release);
         let force = self.spec.for_provider.force_update_version.unwrap_or(false);
         let mut roll = Roll { version: target.version, release_version: target.release, launch_template: None, force };
 
         // A template that is meant for another image must not reach these nodes.
-        let for_another_image = [Field::LaunchTemplate, Field::AmiType, Field::AmiFamily].map(Field::path);
-        let template_fits = !immutable.iter().any(|change| for_another_image.contains(&change.field.as_str()));
-        if let Some(template) = live.launch_template.as_ref().filter(|_| template_fits && self.knows_what_rolls()) {
-            let wanted = self.desired.config.launch_template.as_ref().and_then(|wanted| wanted.version.clone());
-            if wanted.is_some() {
-                compare(Field::LaunchTemplateVersion, &template.version, &wanted);
-                roll.launch_template = Some(template.at_version(wanted));
-            } else if self.wants_own_template()
-                && let Some(version) = self.part(|planner| planner.own_version_for(group))?
-            {
-                if template.version.is_some() && version != template.version {
-                    let from = template.version.as_ref().map(|number| format!("version {number}"));
-                    changes.push(change(Field::LaunchTemplateData, from, Some("the spec's data")));
-                }
-                roll.launch_template = Some(template.at_version(version));
+        let for_another_image = [Field::LaunchTemplate, Field::AmiType, Field::AmiFamily];
+        let template_fits = !immutable.iter().any(|difference| for_another_image.contains(&difference.field));
+        let template = live.launch_template.as_ref().filter(|_| template_fits && self.knows_what_rolls());
+        let written = self.desired.config.launch_template.as_ref().and_then(|wanted| wanted.version.clone());
+        roll.launch_template = template.filter(|_| written.is_some()).map(|template| template.at_version(written));
+        let mut differences = diff::software(&roll, live);
+        if let Some(template) = template.filter(|_| self.desired.wants_own_template)
+            && let Some(version) = self.part(|planner| planner.own_version_for(group))?
+        {
+            if template.version.is_some() && version != template.version {
+                let from = template.version.as_ref().map(|number| format!("version {number}"));
+                differences.push(Difference::new(Field::LaunchTemplateData, from, Some("the spec's data")));
             }
+            roll.launch_template = Some(template.at_version(version));
         }
         let is_complete = group.has_custom_image() || (live.version.is_some() && live.release_version.is_some());
-        Ok((is_complete && !changes.is_empty()).then_some(WantedRoll { roll, changes, by_policy: target.by_policy }))
+        Ok((is_complete && !differences.is_empty()).then_some(WantedRoll {
+            roll,
+            differences,
+            by_policy: target.by_policy,
+        }))
+    }
+
+    /// Tells whether the roll on record is still wanted, and closes it once no roll is.
+    pub fn review_roll(&mut self, group: &Group, wanted: Option<&WantedRoll>) -> Flow {
+        let attempt = self.plan.memory.attempt(Action::Roll, group.id.name());
+        let Some(attempt) = attempt.filter(|_| !self.may_miss_a_difference()) else { return Ok(()) };
+        self.plan.outlook.wants_failed_roll = wanted.is_some_and(|wanted| wanted.is_target_of(attempt, group));
+        if wanted.is_some() || self.is_busy(group) {
+            return Ok(());
+        }
+        if attempt.has_failed {
+            // Someone may have finished it by hand.
+            let unfinished = match reply(self.facts.history.as_ref(), || Question::History)? {
+                Ok(history) => record::unfinished_rolls(history).first().map(|update| update.id.clone()),
+                Err(_) => attempt.update_id.clone(),
+            };
+            unfinished.into_iter().for_each(|id| self.note_unfinished_roll(id));
+        }
+        self.settle(Action::Roll, group);
+        Ok(())
+    }
+
+    pub fn note_unfinished_roll(&mut self, update_id: String) {
+        if self.plan.memory.unfinished_roll.as_ref() != Some(&update_id) {
+            self.plan.warnings.push(Reason::UpdateFailed.because(unfinished_roll_message(&update_id)));
+            self.plan.memory.unfinished_roll = Some(update_id);
+        }
     }
 
     pub fn roll(&mut self, group: &Group, wanted: &WantedRoll) -> Flow {
-        let what = summary(&wanted.changes);
+        let (what, step) = (in_words(&wanted.differences), wanted.step(group));
         if let Some(version) = wanted.roll.version.as_ref().filter(|_| wanted.changes(Field::Version)) {
             self.check_version(version, group.config.ami_type.as_deref())?;
         }
-        let why = Reason::Updating.because(format!("rolling the nodes: {what}"));
         if wanted.roll.launch_template.as_ref().is_some_and(|template| template.version.is_none()) {
             self.inside_window(&what)?;
-            return self.provide_template(why.reason).map(drop);
+            return self.provide_template(Reason::Updating).map(drop);
         }
-        let step = Step { group: group.id.clone(), write: Write::Roll(wanted.roll.clone()), why };
         if self.plan.memory.attempt(Action::Roll, group.id.name()).is_none() && self.is_free() {
+            self.inside_window(&what)?;
             self.recall_rolls(&step, wanted)?;
         }
-        let last = self.plan.memory.attempt(Action::Roll, group.id.name());
-        let is_unfinished =
-            last.is_some_and(|last| !matches!(last.state, AttemptState::Confirmed | AttemptState::Lifted));
-        if is_unfinished && self.previous(&step).is_none() && self.may_miss_a_difference() {
+        let memory = &self.plan.memory;
+        let last = memory.state_of(Action::Roll, group.id.name());
+        let is_unfinished = last.is_some_and(|state| !matches!(state, AttemptState::Confirmed | AttemptState::Lifted));
+        if is_unfinished && memory.previous(&step).is_none() && self.may_miss_a_difference() {
             // It only looks like a new request, and must not get new tries.
             return Ok(());
         }
-        let admitted = self.admits(&step);
-        let previous = self.previous(&step).map(|attempt| (attempt.state, attempt.count));
-        let has_failed = previous.is_some_and(|(_, failures)| failures > 0);
-        if !admitted {
-            self.plan.rollout = match previous {
-                Some((AttemptState::Failed, failures)) if failures >= MOST_TRIES => Some(RolloutState::Stalled),
-                Some((AttemptState::Failed, _)) => Some(RolloutState::Retrying),
-                _ => None,
-            };
-            return Ok(());
+        // Two groups whose rolls have both failed must not bar each other's retries.
+        let by_policy = wanted.by_policy && !memory.previous(&step).is_some_and(|attempt| attempt.has_failed);
+        if self.disrupt(Disruption::Roll { by_policy }, &what, step)? {
+            self.plan.outlook.wants_failed_roll = true;
         }
-        self.plan.rollout = None;
-        self.active_cluster()?;
-        self.take_turn(&what, wanted.by_policy && !has_failed)?;
-        if has_failed {
-            self.plan.rollout = Some(RolloutState::Retrying);
-        }
-        self.offer(step);
         Ok(())
     }
 
     /// Status has no attempt, perhaps because it was lost, so EKS's own record says how this roll has fared.
     fn recall_rolls(&mut self, step: &Step, wanted: &WantedRoll) -> Flow {
-        // Asked only when the roll could start, so that waiting for a window costs no calls.
-        self.inside_window(&summary(&wanted.changes))?;
-        let history = answer(self.facts.history.as_ref(), || Question::History)?;
+        let history = self.history()?;
         if let Some(running) = history.iter().find(|update| update.status == "InProgress") {
             self.plan.in_transition = true;
-            self.plan.rollout = (running.kind == "VersionUpdate").then_some(RolloutState::Rolling);
+            self.plan.outlook.claim = if running.kind == "VersionUpdate" { Claim::Holds } else { Claim::None };
             return Err(Reason::Updating.because(format!("waiting for update {} to end", running.id)).into());
         }
-        let mut rolls: Vec<&Update> = history.iter().filter(|update| update.kind == "VersionUpdate").collect();
-        rolls.sort_by_key(|update| std::cmp::Reverse(update.created_at));
-        let same: Vec<&Update> = rolls.into_iter().take_while(|update| asked_for(update, wanted)).collect();
-        let mut attempt = Attempt { state: AttemptState::Lifted, ..Attempt::begin(step, None, "", self.at.time) };
-        if let Some(last) = same.first() {
-            let failures = same.iter().take_while(|update| update.status != "Successful").count();
-            attempt.update_id = Some(last.id.clone());
-            attempt.state = AttemptState::Succeeded;
-            if failures > 0 {
-                attempt.fail(describe_failure(last), self.at.time);
-                attempt.count = i32::try_from(failures).unwrap_or(MOST_TRIES);
-                self.plan.update = Some(last.for_status());
-            }
+        let past = record::past_rolls(history, &wanted.params());
+        self.plan.memory.recall(step, &past, self.at.time);
+        if let Some(failed) = past.first().filter(|update| update.status != "Successful") {
+            self.plan.update = Some(failed.for_status());
         }
-        self.plan.memory.attempts.insert(Action::Roll.key().into(), attempt);
         Ok(())
     }
 }
 
-/// A roll under way counts against the budget, and a stalled one bars policies, whatever else has happened since.
-pub fn standing(roll: &Attempt) -> Option<RolloutState> {
-    match roll.state {
-        AttemptState::Accepted if roll.count > 0 => Some(RolloutState::Retrying),
-        AttemptState::Accepted => Some(RolloutState::Rolling),
-        AttemptState::Failed if roll.count >= MOST_TRIES => Some(RolloutState::Stalled),
-        _ => None,
-    }
-}
-
-/// Whether a past update asked for all that this roll would change.
-fn asked_for(update: &Update, wanted: &WantedRoll) -> bool {
-    let template = wanted.roll.launch_template.as_ref().and_then(|template| template.version.as_ref());
-    [
-        (Field::Version, "Version", wanted.roll.version.as_ref()),
-        (Field::ReleaseVersion, "ReleaseVersion", wanted.roll.release_version.as_ref()),
-        (Field::LaunchTemplateVersion, "LaunchTemplateVersion", template),
-        (Field::LaunchTemplateData, "LaunchTemplateVersion", template),
-    ]
-    .into_iter()
-    .all(|(field, param, value)| !wanted.changes(field) || update.params.get(param) == value)
+pub fn unfinished_roll_message(update_id: &str) -> String {
+    format!(
+        "update {update_id} failed and is no longer wanted, so some nodes may still run what it was rolling to, \
+         until the next roll succeeds"
+    )
 }

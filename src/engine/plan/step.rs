@@ -13,30 +13,67 @@ pub struct Step {
     pub write: Write,
     /// What status says while the step is under way.
     pub why: Hold,
+    /// The spec's `desiredSize`, where the write carries it.
+    pub written_size: Option<i32>,
+    /// For a create: changes with any edit that could make it end differently.
+    pub spec_hash: Option<String>,
 }
 
+/// Status stores a hash of its JSON, so no name here may change.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Write {
     Create(Box<Config>),
     Configure(Box<ConfigPatch>),
+    /// A size that nobody wrote, so that the group can take over from another.
+    Grow(Box<ConfigPatch>),
     Roll(Roll),
-    Delete { arn: String },
-    Tag { arn: String, tags: Tags },
-    Untag { arn: String, keys: BTreeSet<String> },
-    TagAsg { asg: String, tags: AsgTags },
-    UntagAsg { asg: String, keys: BTreeSet<String> },
-    CreateTemplate { name: String, content: TemplateContent, tags: Tags },
-    CreateTemplateVersion { id: String, content: TemplateContent },
-    SetDefaultTemplateVersion { id: String, version: i64 },
-    DeleteTemplateVersions { id: String, versions: Vec<i64> },
-    DeleteTemplate { id: String },
+    Delete {
+        arn: String,
+    },
+    Tag {
+        arn: String,
+        tags: Tags,
+    },
+    Untag {
+        arn: String,
+        keys: BTreeSet<String>,
+    },
+    TagAsg {
+        asg: String,
+        tags: AsgTags,
+    },
+    UntagAsg {
+        asg: String,
+        keys: BTreeSet<String>,
+    },
+    CreateTemplate {
+        name: String,
+        content: TemplateContent,
+        tags: Tags,
+    },
+    CreateTemplateVersion {
+        id: String,
+        content: TemplateContent,
+    },
+    SetDefaultTemplateVersion {
+        id: String,
+        version: i64,
+    },
+    DeleteTemplateVersions {
+        id: String,
+        versions: Vec<i64>,
+    },
+    DeleteTemplate {
+        id: String,
+    },
 }
 
-/// A kind of write, of which status remembers the last attempt.
+/// A kind of write, of which status remembers the last attempt for each group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Create,
     Configure,
+    Grow,
     Roll,
     Delete,
     Tag,
@@ -47,11 +84,15 @@ pub enum Action {
 }
 
 impl Action {
-    /// Its key in `status.memory.attempts`.
+    /// Those that start an EKS update.
+    pub const UPDATES: [Self; 3] = [Self::Configure, Self::Grow, Self::Roll];
+
+    /// The start of the keys under which status keeps its attempts.
     pub fn key(self) -> &'static str {
         match self {
             Self::Create => "create",
             Self::Configure => "configure",
+            Self::Grow => "grow",
             Self::Roll => "roll",
             Self::Delete => "delete",
             Self::Tag => "tag",
@@ -68,6 +109,7 @@ impl Write {
         match self {
             Self::Create(_) => Action::Create,
             Self::Configure(_) => Action::Configure,
+            Self::Grow(_) => Action::Grow,
             Self::Roll(_) => Action::Roll,
             Self::Delete { .. } => Action::Delete,
             Self::Tag { .. } => Action::Tag,
@@ -85,7 +127,7 @@ impl Write {
     pub fn operation(&self) -> &'static str {
         match self {
             Self::Create(_) => "CreateNodegroup",
-            Self::Configure(_) => "UpdateNodegroupConfig",
+            Self::Configure(_) | Self::Grow(_) => "UpdateNodegroupConfig",
             Self::Roll(_) => "UpdateNodegroupVersion",
             Self::Delete { .. } => "DeleteNodegroup",
             Self::Tag { .. } => "TagResource",
@@ -102,6 +144,10 @@ impl Write {
 }
 
 impl Step {
+    pub fn new(group: &ExternalId, write: Write, why: Hold) -> Self {
+        Self { group: group.clone(), write, why, written_size: None, spec_hash: None }
+    }
+
     pub fn hash(&self) -> String {
         digest(&(self.group.cluster(), &self.write), 16)
     }
@@ -113,7 +159,7 @@ mod tests {
 
     use super::*;
     use crate::api::Reason;
-    use crate::model::{AsgTag, Scaling};
+    use crate::model::{AsgTag, Blocks, Scaling};
 
     /// Another hash would give every stalled or refused request new tries when Paddock is upgraded.
     #[test]
@@ -137,9 +183,11 @@ mod tests {
             remove_labels: keys(),
             set_taints: config.taints.clone().unwrap(),
             remove_taints: config.taints.clone().unwrap(),
-            update_config: config.update_config.clone(),
-            node_repair: config.node_repair_config.clone(),
-            warm_pool: config.warm_pool_config.clone(),
+            blocks: Blocks {
+                update_config: config.update_config.clone(),
+                node_repair: config.node_repair_config.clone(),
+                warm_pool: config.warm_pool_config.clone(),
+            },
         };
         let roll = Roll {
             version: config.version.clone(),
@@ -168,8 +216,7 @@ mod tests {
             (Write::DeleteTemplate { id: text() }, "c320f8642552a243"),
         ];
         for (write, hash) in writes {
-            let step =
-                Step { group: ExternalId::new("prod", "workers").unwrap(), write, why: Reason::Updating.because("") };
+            let step = Step::new(&ExternalId::new("prod", "workers").unwrap(), write, Reason::Updating.because(""));
             assert_eq!(step.hash(), hash, "{:?}", step.write);
         }
     }

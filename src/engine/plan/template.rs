@@ -1,37 +1,25 @@
 //! The life of a launch template that Paddock owns: made, versioned, pruned and deleted.
 
-use super::facts::{Flow, Stop, answer};
+use super::facts::{Flow, answer, reply};
 use super::planner::Planner;
 use super::{Action, Question, Step, Write};
 use crate::api::memory::TemplateMemory;
 use crate::api::node_group::ManagementPolicy;
-use crate::api::{Reason, tag};
-use crate::model::owner::template_name;
+use crate::api::{Hold, Reason, tag};
+use crate::engine::record;
 use crate::model::{Field, Group, Template, TemplateRef};
-use crate::ports::objects::Key;
-
-const OUR_VERSIONS: &str = "paddock:";
+use crate::ports::cloud::ErrorKind;
 
 impl<'a> Planner<'a> {
-    pub fn template_name(&self) -> String {
-        let key = Key::of(self.at.object);
-        template_name(self.at.owner, &key.namespace, &key.name, self.at.id.cluster())
-    }
-
-    pub fn wants_own_template(&self) -> bool {
-        self.spec.for_provider.launch_template.as_ref().is_some_and(|template| template.data.is_some())
-    }
-
     pub fn uses_own_template(&self, group: &Group) -> bool {
-        let name = group.config.launch_template.as_ref().and_then(|template| template.name.as_deref());
-        name.is_some_and(|name| name == self.template_name())
+        group.uses_template(self.at.template_name)
     }
 
     /// Notes that a template of ours may exist, so that it is looked for when it should be gone.
     pub fn remember_template(&mut self) {
         if self.plan.memory.template.is_none() {
             self.plan.memory.template =
-                Some(TemplateMemory { name: self.template_name(), ..TemplateMemory::default() });
+                Some(TemplateMemory { name: self.at.template_name.into(), ..TemplateMemory::default() });
         }
     }
 
@@ -50,7 +38,7 @@ impl<'a> Planner<'a> {
                 .because(format!(
                     "launchTemplate.data: the template {} was deleted, and EKS gives a group no other; \
                      change nodeGroupName under a replacementPolicy to get a new group",
-                    self.template_name()
+                    self.at.template_name
                 ))
                 .into());
         }
@@ -68,14 +56,14 @@ impl<'a> Planner<'a> {
         if let Some(found) = self.find_version(None)? {
             return Ok(Some(found));
         }
-        let name = self.template_name();
+        let name = self.at.template_name.to_owned();
         let why = reason.because(format!("writing launchTemplate.data to the launch template {name}"));
         let write = match self.read_template()? {
             Some(template) => Write::CreateTemplateVersion { id: template.id.clone(), content },
             None => Write::CreateTemplate { name, content, tags: self.owner_tags() },
         };
         self.remember_template();
-        self.offer(Step { group: self.at.id.clone(), write, why });
+        self.offer(Step::new(self.at.id, write, why));
         Ok(None)
     }
 
@@ -90,28 +78,46 @@ impl<'a> Planner<'a> {
             return Ok(());
         }
         let in_use = group.config.launch_template.as_ref().and_then(|template| template.version.as_ref()?.parse().ok());
-        let is_due = self.plan.memory.template.as_ref().is_some_and(|known| !known.pruned && known.version == in_use);
+        let memory = &self.plan.memory;
+        let is_stale =
+            |known: &TemplateMemory| !known.pruned || (!known.kept.is_empty() && memory.unfinished_roll.is_none());
+        let is_due = memory.template.as_ref().is_some_and(|known| is_stale(known) && known.version == in_use);
         let (true, Some(version)) = (is_due && self.desired.knows(Field::LaunchTemplateData), in_use) else {
             return Ok(());
         };
         let Some(template) = self.read_template()? else { return Ok(()) };
-        let is_ours =
-            |description: &Option<String>| description.as_ref().is_some_and(|text| text.starts_with(OUR_VERSIONS));
-        let old = template.versions.iter().filter(|old| old.number != version && is_ours(&old.description));
-        let (id, versions): (_, Vec<i64>) = (template.id.clone(), old.map(|old| old.number).collect());
+        let others = template.versions.iter().filter(|other| other.number != version && other.is_paddocks());
+        let (id, mut versions): (_, Vec<i64>) = (template.id.clone(), others.map(|other| other.number).collect());
+        let kept = self.left_on_nodes(&versions)?;
+        versions.retain(|number| !kept.contains(number));
         let write = if versions.contains(&template.default_version) {
             // EC2 does not delete the default version.
             Write::SetDefaultTemplateVersion { id, version }
         } else if !versions.is_empty() {
             Write::DeleteTemplateVersions { id, versions }
         } else {
-            self.plan.memory.template.iter_mut().for_each(|known| known.pruned = true);
-            self.plan.memory.attempts.remove(Action::Template.key());
+            self.plan.memory.template.iter_mut().for_each(|known| (known.pruned, known.kept) = (true, kept.clone()));
+            self.plan.memory.forget(Action::Template, self.at.id.name());
             return Ok(());
         };
         let why = Reason::Updating.because(format!("deleting old versions of the launch template {}", template.name));
-        self.offer(Step { group: self.at.id.clone(), write, why });
+        self.offer(Step::new(self.at.id, write, why));
         Ok(())
+    }
+
+    /// Those of `versions` that a roll was going to when it failed. EKS's record says so, which outlasts status.
+    fn left_on_nodes(&mut self, versions: &[i64]) -> Flow<Vec<i64>> {
+        if versions.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rolls = record::unfinished_rolls(self.history()?);
+        let targets: Vec<i64> =
+            rolls.iter().filter_map(|roll| roll.params.get("LaunchTemplateVersion")?.parse().ok()).collect();
+        let kept: Vec<i64> = versions.iter().copied().filter(|number| targets.contains(number)).collect();
+        if let Some(last) = rolls.first().filter(|_| !kept.is_empty()) {
+            self.note_unfinished_roll(last.id.clone());
+        }
+        Ok(kept)
     }
 
     /// Call it once no group uses the template.
@@ -123,20 +129,16 @@ impl<'a> Planner<'a> {
         }
         let Some(known) = &self.plan.memory.template else { return Ok(()) };
         let never_seen = known.id.is_none();
-        let template = match self.read_template() {
-            Err(Stop::Hold(hold)) if hold.reason == Reason::NotOwned => None,
+        let template = match reply(self.facts.own_template.as_ref(), || Question::OwnTemplate)? {
+            Ok(template) => template.as_ref().filter(|template| self.owns(template)),
             // Whoever may not read templates has made none.
-            Err(Stop::Hold(hold)) if hold.reason == Reason::AccessDenied && never_seen => None,
-            read => read?,
+            Err(error) if error.kind == ErrorKind::Denied && never_seen => None,
+            Err(error) => return Err(Hold::from(error.clone()).into()),
         };
         match template {
             Some(template) => {
                 let why = reason.because(format!("deleting the launch template {}", template.name));
-                self.offer(Step {
-                    group: self.at.id.clone(),
-                    write: Write::DeleteTemplate { id: template.id.clone() },
-                    why,
-                });
+                self.offer(Step::new(self.at.id, Write::DeleteTemplate { id: template.id.clone() }, why));
             }
             None => {
                 if let Some(until) = self.plan.memory.template_may_appear_until(self.at.time).filter(|_| never_seen) {
@@ -144,25 +146,27 @@ impl<'a> Planner<'a> {
                     return Err(reason.because("waiting to see whether a launch template was made").into());
                 }
                 self.plan.memory.template = None;
-                self.plan.memory.attempts.remove(Action::Template.key());
+                self.plan.memory.forget(Action::Template, self.at.id.name());
             }
         }
         Ok(())
     }
 
+    fn owns(&self, template: &Template) -> bool {
+        template.tags.get(tag::OWNER).is_some_and(|owner| owner == self.at.owner)
+    }
+
     fn read_template(&self) -> Flow<Option<&'a Template>> {
-        let template = answer(self.facts.template.as_ref(), || Question::Template { name: self.template_name() })?;
+        let template = answer(self.facts.own_template.as_ref(), || Question::OwnTemplate)?;
         match template {
-            Some(template) if template.tags.get(tag::OWNER).map(String::as_str) != Some(self.at.owner) => {
-                Err(Reason::NotOwned
-                    .because(format!(
-                        "the launch template {} exists without the tag {}={}: tag it so, or delete it",
-                        template.name,
-                        tag::OWNER,
-                        self.at.owner
-                    ))
-                    .into())
-            }
+            Some(template) if !self.owns(template) => Err(Reason::NotOwned
+                .because(format!(
+                    "the launch template {} exists without the tag {}={}: tag it so, or delete it",
+                    template.name,
+                    tag::OWNER,
+                    self.at.owner
+                ))
+                .into()),
             _ => Ok(template.as_ref()),
         }
     }
@@ -176,8 +180,13 @@ impl<'a> Planner<'a> {
             .map(|version| version.number)
             .max_by_key(|number| (Some(number.to_string().as_str()) == in_use, *number));
         let (name, id) = (template.name.clone(), Some(template.id.clone()));
-        self.plan.memory.template =
-            Some(TemplateMemory { name, id: id.clone(), version, hash: version.and(hash), pruned: false });
+        self.plan.memory.template = Some(TemplateMemory {
+            name,
+            id: id.clone(),
+            version,
+            hash: version.and(hash),
+            ..TemplateMemory::default()
+        });
         Ok(version.map(|number| TemplateRef { id, name: None, version: Some(number.to_string()) }))
     }
 }

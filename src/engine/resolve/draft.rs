@@ -56,37 +56,7 @@ impl Draft {
         self.forget(field);
     }
 
-    /// Marks a field as not known, which leaves it alone in AWS.
     pub fn forget(&mut self, field: Field) {
-        self.desired.unknown.insert(field);
-        let Desired { config, ami_family, template, asg_tags, .. } = &mut self.desired;
-        match field {
-            Field::Region | Field::ClusterName | Field::NodeGroupName => {}
-            Field::NodeRoleArn => config.node_role_arn = None,
-            Field::SubnetIds => config.subnet_ids = None,
-            Field::InstanceTypes => config.instance_types = None,
-            Field::CapacityType => config.capacity_type = None,
-            Field::AmiType => config.ami_type = None,
-            Field::AmiFamily => *ami_family = None,
-            Field::DiskSize => config.disk_size = None,
-            Field::RemoteAccess => config.remote_access = None,
-            Field::LaunchTemplate => config.launch_template = None,
-            Field::LaunchTemplateVersion => {
-                config.launch_template.iter_mut().for_each(|template| template.version = None)
-            }
-            Field::LaunchTemplateData => *template = None,
-            Field::Version => config.version = None,
-            Field::ReleaseVersion => config.release_version = None,
-            Field::MinSize => config.scaling_config.min_size = None,
-            Field::MaxSize => config.scaling_config.max_size = None,
-            Field::DesiredSize => config.scaling_config.desired_size = None,
-            Field::Labels => config.labels = None,
-            Field::Taints => config.taints = None,
-            Field::Tags => config.tags = None,
-            Field::AutoScalingGroupTags => asg_tags.clear(),
-            Field::UpdateConfig => config.update_config = None,
-            Field::NodeRepairConfig => config.node_repair_config = None,
-            Field::WarmPoolConfig => config.warm_pool_config = None,
-        }
+        self.desired.forget(field);
     }
 }

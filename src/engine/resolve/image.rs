@@ -1,19 +1,18 @@
 //! The AMI family in force, and the AMI type of a group that is about to be made.
 
-use std::collections::BTreeSet;
-
 use super::obstacle::Obstacle;
-use super::{Draft, Live, template};
+use super::{Draft, Live};
 use crate::api::ForProvider;
+use crate::engine::diff::immutable_field;
 use crate::model::ami::{Family, Hardware};
 use crate::model::checks::Problem;
 use crate::model::owner::TEMPLATE_PREFIX;
-use crate::model::{Desired, Field, Group, State};
+use crate::model::{Desired, Field, Group};
 use crate::ports::cloud::{Cloud, ErrorKind};
 
-/// The group from which a successor inherits. One that failed to start is made again from the spec alone.
+/// The group from which a new one would inherit.
 fn ancestor(live: Option<Live<'_>>) -> Option<&Group> {
-    live.map(|live| live.group).filter(|group| group.state() != State::CreateFailed)
+    live.filter(|live| live.bequeaths).map(|live| live.group)
 }
 
 /// As written, else the live group's, else the default. A custom image has none unless it is written,
@@ -39,16 +38,15 @@ fn inherits_template(desired: &Desired, group: &Group) -> bool {
 /// Whether the spec differs from the group in what decides an AMI type.
 fn differs(desired: &Desired, group: &Group) -> bool {
     let (wanted, live) = (&desired.config, &group.config);
-    let set = |types: &Option<Vec<String>>| types.iter().flatten().cloned().collect::<BTreeSet<_>>();
     let other_template = match (&wanted.launch_template, &live.launch_template) {
-        (Some(wanted), Some(live)) => !template::is_same(wanted, live),
+        (Some(wanted), Some(live)) => !wanted.is_same_template(live),
         (wanted, live) => (wanted.is_some() || desired.template.is_some()) && live.is_none(),
     };
     other_template
         || (desired.template.is_some() && desired.template_has_instance_type)
         || (group.has_custom_image() && !inherits_template(desired, group))
-        || (wanted.instance_types.is_some() && set(&wanted.instance_types) != set(&live.instance_types))
-        || desired.ami_family.is_some_and(|family| live.ami_type.as_deref().and_then(Family::of) != Some(family))
+        || [Field::InstanceTypes, Field::AmiFamily].into_iter().any(|it| immutable_field(it, desired, live).is_some())
+        || (desired.ami_family.is_some() && live.ami_type.as_deref().and_then(Family::of).is_none())
 }
 
 /// Sets `Desired::inferred_ami_type`. `in_template` is the instance type that the template names.

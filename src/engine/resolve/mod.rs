@@ -12,16 +12,18 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use draft::{Draft, fields_at};
 use obstacle::Obstacle;
 pub use offline::offline;
-use parameters::{CLUSTER_NAME, Scope, Trust};
+use parameters::{CLUSTER_NAME, Scope};
 use references::Slot;
 
-use crate::api::resolved::{ParameterState, Resolved};
-use crate::api::{Hold, NodeGroup, Reason, tag};
+use super::record::{self, Trust};
+use crate::api::resolved::Resolved;
+use crate::api::{Hold, NodeGroup, Reason};
 use crate::model::{Cluster, Desired, Group, placeholder};
 use crate::ports::cloud::Cloud;
 use crate::ports::objects::Objects;
@@ -46,12 +48,33 @@ pub struct Live<'a> {
     pub group: &'a Group,
     /// The successor, while a replacement runs.
     pub successor: Option<&'a Group>,
+    /// The name of the launch template that the object owns, or would.
+    pub template_name: &'a str,
+    /// Whether a group that takes its place inherits from it.
+    pub bequeaths: bool,
+}
+
+impl<'a> Live<'a> {
+    fn newest(self) -> &'a Group {
+        self.successor.unwrap_or(self.group)
+    }
 }
 
 pub struct Resolution {
     pub desired: Desired,
-    /// Why some fields are unknown. `InvalidSpec` here stops every write to AWS.
+    /// Why some fields are unknown.
     pub holds: Vec<Hold>,
+}
+
+impl Resolution {
+    /// The spec is wrong rather than early, which stops every write to AWS.
+    pub fn is_invalid(&self) -> bool {
+        self.holds.iter().any(|hold| hold.reason == Reason::InvalidSpec)
+    }
+}
+
+pub fn wants_own_template(object: &NodeGroup) -> bool {
+    object.spec.for_provider.launch_template.as_ref().is_some_and(|template| template.data.is_some())
 }
 
 /// Resolves only what the names need, and never calls EKS. `resolved` comes from status and goes back to it.
@@ -82,7 +105,7 @@ async fn name(
     let wanted = parameters::with_ancestors(declared, placeholder::names(text));
     let mut scope = Scope::new(declared, &[]);
     parameters::bind_built_ins(&mut scope, sources, cluster, &[CLUSTER_NAME].into()).await;
-    parameters::bind(&mut scope, sources, &wanted, &resolved.parameters, Trust::Full).await;
+    parameters::bind(&mut scope, sources, &wanted, &resolved.parameters, Trust::Unneeded).await;
     scope.text(text).map_err(|obstacle| obstacle.at(path))
 }
 
@@ -95,19 +118,20 @@ pub async fn desired(
 ) -> Resolution {
     let spec = &sources.object.spec;
     let declared = spec.parameters.as_deref().unwrap_or_default();
-    let newest = live.map(|live| live.successor.unwrap_or(live.group));
-    let scope = bind_parameters(sources, resolved, cluster, newest).await;
+    let scope = bind_parameters(sources, resolved, cluster, live.map(Live::newest)).await;
 
     let mut filled = substitute::substitute(&spec.for_provider, &scope);
-    let unresolved = references::fill(sources, resolved, &mut filled, cluster, newest).await;
+    let unresolved = references::fill(sources, resolved, &mut filled, cluster, live).await;
     let mut draft = Draft::new(filled);
+    draft.desired.wants_own_template = wants_own_template(sources.object);
     for (slot, hold) in unresolved {
         fields_at(slot.path()).into_iter().for_each(|field| draft.forget(field));
         draft.holds.push(hold);
     }
+    let mut told = BTreeSet::new();
     // A mistake in a parameter counts even if no field uses it yet.
     for obstacle in scope.obstacles().filter(|it| it.reason == Reason::InvalidSpec && it.parameter.is_some()) {
-        if !draft.holds.iter().any(|hold| hold.message.ends_with(&obstacle.message)) {
+        if !draft.filled.gaps.iter().any(|(_, told)| told == obstacle) && told.insert(obstacle.parameter) {
             draft.holds.push(obstacle.reason.because(&obstacle.message));
         }
     }
@@ -115,8 +139,8 @@ pub async fn desired(
     let in_referenced = template::referenced(&mut draft, sources.cloud, live).await;
     let in_own = template::own(&mut draft, sources.cloud, cluster, live).await;
     image::infer(&mut draft, sources.cloud, live, in_referenced.or(in_own)).await;
-    if let Some(group) = newest {
-        provisional::settle(&mut draft, sources.cloud, declared, &mut resolved.parameters, group).await;
+    if let Some(live) = live {
+        provisional::settle(&mut draft, sources.cloud, declared, &mut resolved.parameters, live).await;
     }
     resolved.pinned = live.is_some();
     Resolution { desired: draft.desired, holds: draft.holds }
@@ -132,16 +156,7 @@ async fn bind_parameters<'a>(
     let uses = substitute::uses(&sources.object.spec.for_provider);
     let names = uses.iter().map(|used| used.name.as_str()).chain(declared.iter().map(|it| it.name.as_str()));
     let wanted = parameters::with_ancestors(declared, names);
-    let trust = match live {
-        None => {
-            // With no group left to change, there is nothing to doubt.
-            resolved.parameters.retain(|record| record.state != ParameterState::Unconfirmed);
-            Trust::Full
-        }
-        Some(_) if resolved.pinned => Trust::Full,
-        Some(group) if group.tag(tag::OWNER).is_some() => Trust::Recorded,
-        Some(_) => Trust::None,
-    };
+    let trust = record::trust(resolved, live);
     let mut scope = Scope::new(declared, &uses);
     parameters::bind_built_ins(&mut scope, sources, Some(cluster), &wanted).await;
     resolved.parameters = parameters::bind(&mut scope, sources, &wanted, &resolved.parameters, trust).await;

@@ -2,25 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value as Json, json};
-
 use super::parameters::with_ancestors;
-use super::{Draft, fields_at, template};
+use super::{Draft, Live, fields_at, template};
+use crate::api::memory::Applied;
 use crate::api::parameter::Parameter;
 use crate::api::resolved::{ParameterState, ResolvedParameter};
-use crate::model::ami::Family;
-use crate::model::{Desired, Field, Group};
+use crate::engine::diff::{self, Comparer};
+use crate::model::{AsgTags, Desired, Effect, Field, Group};
 use crate::ports::cloud::Cloud;
 
-/// Confirms each doubted default with which `group` agrees, and marks the fields of the others.
+/// Confirms each doubted default with which the newest group agrees, and marks the fields of the others.
 pub async fn settle(
     draft: &mut Draft,
     cloud: &dyn Cloud,
     parameters: &[Parameter],
     records: &mut [ResolvedParameter],
-    group: &Group,
+    live: Live<'_>,
 ) {
-    for record in records.iter_mut().filter(|record| record.state == ParameterState::Unconfirmed) {
+    let is_doubted = |state| matches!(state, ParameterState::Unconfirmed | ParameterState::Redirected);
+    for record in records.iter_mut().filter(|record| is_doubted(record.state)) {
         let uses = draft.filled.uses.iter();
         let uses = uses.filter(|used| with_ancestors(parameters, [used.name.as_str()]).contains(record.name.as_str()));
         let mut fields: BTreeSet<_> = uses.flat_map(|used| fields_at(&used.path)).collect();
@@ -28,11 +28,12 @@ pub async fn settle(
         if data.is_some_and(|data| template::inputs(data).iter().any(|field| fields.contains(field))) {
             fields.insert(Field::LaunchTemplateData);
         }
-        let mut is_confirmed = true;
-        for field in &fields {
-            is_confirmed =
-                is_confirmed && draft.desired.knows(*field) && agrees(*field, &draft.desired, cloud, group).await;
+        if record.state == ParameterState::Redirected {
+            fields.retain(|field| may_disturb(*field, &draft.desired, live.newest()));
         }
+        let comparer = Comparer { desired: &draft.desired, template_name: live.template_name };
+        let is_confirmed =
+            fields.is_disjoint(&draft.desired.unknown) && agrees(&fields, comparer, cloud, live.newest()).await;
         if is_confirmed {
             record.state = ParameterState::Defaulted;
         } else {
@@ -41,46 +42,37 @@ pub async fn settle(
     }
 }
 
-async fn agrees(field: Field, desired: &Desired, cloud: &dyn Cloud, group: &Group) -> bool {
-    let (wanted, live) = (&desired.config, &group.config);
+/// Whether the spec's value for `field` could cost `group` a node or a pod, if it differs.
+fn may_disturb(field: Field, desired: &Desired, group: &Group) -> bool {
+    let (wanted, live) = (desired.config.scaling_config, group.config.scaling_config);
     match field {
-        Field::AmiFamily => {
-            desired.ami_family.is_none_or(|family| live.ami_type.as_deref().and_then(Family::of) == Some(family))
-        }
-        Field::Labels => wanted.labels.as_ref().is_none_or(|labels| *labels == live.labels.clone().unwrap_or_default()),
-        Field::LaunchTemplate => match (&wanted.launch_template, &live.launch_template) {
-            (Some(wanted), Some(live)) => template::is_same(wanted, live),
-            (None, Some(_)) => desired.template.is_some() && desired.custom_image == group.has_custom_image(),
-            (wanted, None) => wanted.is_none() && desired.template.is_none(),
-        },
-        Field::LaunchTemplateData => template::own_live_version(cloud, group).await.is_ok_and(|version| {
-            version.and_then(|version| version.description).as_ref()
-                == desired.template.as_ref().map(|content| &content.hash)
-        }),
-        Field::AutoScalingGroupTags => {
-            for name in &group.auto_scaling_groups {
-                let has_all =
-                    |tags: crate::model::AsgTags| desired.asg_tags.iter().all(|(key, tag)| tags.get(key) == Some(tag));
-                if !cloud.asg_tags(name).await.is_ok_and(has_all) {
-                    return false;
-                }
-            }
-            !group.auto_scaling_groups.is_empty()
-        }
-        _ => {
-            let at = |config: Json| field.path().split('.').fold(config, |parent, key| parent[key].clone());
-            is_part(&at(json!(wanted)), &at(json!(live)))
-        }
+        Field::MaxSize => wanted.max_size < live.max_size,
+        Field::DesiredSize | Field::Taints => true,
+        _ => field.effect() != Effect::InPlace,
     }
 }
 
-/// Whether all that `wanted` sets is so in `live`. Order is no difference.
-fn is_part(wanted: &Json, live: &Json) -> bool {
-    let set = |json: &Json| json.as_array().into_iter().flatten().map(Json::to_string).collect::<BTreeSet<_>>();
-    match wanted {
-        Json::Null => true,
-        Json::Object(members) => members.iter().all(|(key, member)| is_part(member, &live[key])),
-        Json::Array(_) => set(wanted) == set(live),
-        _ => wanted == live,
+async fn agrees(fields: &BTreeSet<Field>, comparer: Comparer<'_>, cloud: &dyn Cloud, group: &Group) -> bool {
+    let desired = comparer.desired;
+    if !fields.is_disjoint(&comparer.differing_fields(group)) {
+        return false;
     }
+    if fields.contains(&Field::LaunchTemplateData) {
+        let Ok(version) = template::own_live_version(cloud, group).await else { return false };
+        if version.and_then(|version| version.description).as_ref() != desired.template.as_ref().map(|it| &it.hash) {
+            return false;
+        }
+    }
+    if fields.contains(&Field::AutoScalingGroupTags) {
+        for asg in &group.auto_scaling_groups {
+            let Ok(live) = cloud.asg_tags(asg).await else { return false };
+            let edit =
+                diff::asg_tags(&desired.asg_tags, &live, &Applied::default(), &AsgTags::new(), group.id.cluster());
+            if !edit.set.is_empty() {
+                return false;
+            }
+        }
+        return !group.auto_scaling_groups.is_empty();
+    }
+    true
 }

@@ -35,7 +35,7 @@ pub fn run(story: &Story, point: Option<&Point>) -> Run {
             restarted = true;
         }
     };
-    settle(&w, &mut recover);
+    settle(&w, story, &mut recover);
     let writes = seen.lock().writes.clone();
     // A kill that came too late to be recovered from counts as a point not reached.
     let struck = restarted || (mishap == Some(Mishap::LoseReply) && seen.lock().struck);
@@ -78,12 +78,13 @@ fn arrange(story: &Story) -> World {
 }
 
 /// Waits until the object is gone or synced, and a few more polls have brought no write.
-fn settle(w: &World, recover: &mut impl FnMut()) {
+fn settle(w: &World, story: &Story, recover: &mut impl FnMut()) {
     let activity = || (w.aws.writes().len(), w.proxy.writes().len());
     let mut since = None;
     w.wait_until("the story to end", || {
         recover();
         let object = w.find(NAME);
+        story.meanwhile.zip(object.as_ref()).into_iter().for_each(|(act, object)| act(w, object));
         let done = object.as_ref().is_none_or(|it| is_synced(it) && it["metadata"]["deletionTimestamp"].is_null());
         let (writes, polls) = (activity(), w.aws.count("DescribeNodegroup"));
         match since {

@@ -10,6 +10,8 @@ pub struct Story {
     /// The spec of a group that is settled, and scaled to 3 nodes, before the story begins.
     pub given: Option<&'static str>,
     pub when: fn(&World),
+    /// Done whenever the object is looked at, for a user who waits for something.
+    pub meanwhile: Option<fn(&World, &Value)>,
     /// All that may happen to node groups in AWS from then on, in order.
     pub then: &'static str,
     /// Whether deleting the object at any point must leave nothing in AWS.
@@ -46,13 +48,37 @@ const CREATED: &str = "workers CREATING, workers ACTIVE";
 const ROLLED: &str = "workers RollStarted, workers UPDATING, workers RollSucceeded, workers ACTIVE";
 const DELETED: &str = "workers DELETING, workers Gone";
 
-const CREATE: Story =
-    Story { name: "create", given: None, when: |w| drop(w.create(NAME, PLAIN)), then: CREATED, may_be_abandoned: true };
+const CREATE: Story = Story {
+    name: "create",
+    given: None,
+    when: |w| drop(w.create(NAME, PLAIN)),
+    meanwhile: None,
+    then: CREATED,
+    may_be_abandoned: true,
+};
 
-const DELETE: Story =
-    Story { name: "deletion", given: Some(PLAIN), when: |w| w.delete(NAME), then: DELETED, may_be_abandoned: false };
+const DELETE: Story = Story {
+    name: "deletion",
+    given: Some(PLAIN),
+    when: |w| w.delete(NAME),
+    then: DELETED,
+    may_be_abandoned: false,
+    ..CREATE
+};
 
-pub const STORIES: [Story; 9] = [
+/// An autoscaler shrinks the idle successor, and then a person approves.
+fn approve_once_shrunk(w: &World, object: &Value) {
+    let metadata = &object["metadata"];
+    if reason(object) == "WaitingForApproval"
+        && metadata["annotations"].is_null()
+        && metadata["deletionTimestamp"].is_null()
+    {
+        w.aws.autoscale(object["status"]["successor"]["name"].text(), 1);
+        w.annotate(NAME, "paddock.dev/retire", NAME);
+    }
+}
+
+pub const STORIES: [Story; 11] = [
     CREATE,
     Story {
         name: "update",
@@ -77,6 +103,7 @@ pub const STORIES: [Story; 9] = [
         },
         then: "workers CREATING, workers ACTIVE, workers UPDATING, workers ACTIVE",
         may_be_abandoned: false,
+        ..CREATE
     },
     Story {
         name: "replacement",
@@ -87,6 +114,17 @@ pub const STORIES: [Story; 9] = [
         then: "successor CREATING, successor ACTIVE, workers DELETING, workers Gone",
         ..CREATE
     },
+    Story {
+        name: "approved-replacement",
+        given: Some(PLAIN),
+        when: |w| {
+            w.edit(NAME, "{replacementPolicy: CreateThenWait, forProvider: {instanceTypes: [m7g.large]}}");
+        },
+        meanwhile: Some(approve_once_shrunk),
+        then: "successor CREATING, successor ACTIVE, successor Resized { from: 3, to: 1 }, successor UPDATING, \
+               successor Resized { from: 1, to: 3 }, successor ACTIVE, workers DELETING, workers Gone",
+        ..CREATE
+    },
     DELETE,
     Story { name: "template-create", when: |w| drop(w.create(NAME, WITH_TEMPLATE)), ..CREATE },
     Story {
@@ -94,6 +132,17 @@ pub const STORIES: [Story; 9] = [
         given: Some(WITH_TEMPLATE),
         when: |w| drop(w.edit(NAME, LARGER_DISK)),
         then: ROLLED,
+        ..CREATE
+    },
+    Story {
+        name: "template-replacement",
+        given: Some(WITH_TEMPLATE),
+        when: |w| {
+            let mut edit = LARGER_DISK.value();
+            merge(&mut edit, &"{replacementPolicy: CreateBeforeDelete, forProvider: {capacityType: SPOT}}".value());
+            w.edit(NAME, edit);
+        },
+        then: "successor CREATING, successor ACTIVE, workers DELETING, workers Gone",
         ..CREATE
     },
     Story { name: "template-deletion", given: Some(WITH_TEMPLATE), ..DELETE },

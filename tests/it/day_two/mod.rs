@@ -3,7 +3,7 @@
 mod asg_tags;
 mod budget;
 mod midway;
-mod replacement;
+pub mod replacement;
 mod upgrades;
 mod windows;
 
@@ -14,7 +14,7 @@ fn version(w: &World, group: &str) -> String {
 }
 
 /// A daily window of a minute that opens so many hours from now.
-fn window_in(hours: i64) -> Value {
+pub fn window_in(hours: i64) -> Value {
     let start = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(hours);
     json!([{"start": start.strftime("%H:%M").to_string(), "duration": "1m"}])
 }

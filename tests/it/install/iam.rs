@@ -59,7 +59,10 @@ forProvider:
   launchTemplate: {data: {userData: echo 0}}"#,
     );
     w.wait_synced("workers");
-    w.edit("workers", "forProvider: {labels: {a: b}, tags: {team: null, owner: data}, autoScalingGroupTags: null}");
+    w.edit(
+        "workers",
+        "forProvider: {scalingConfig: {minSize: 2}, tags: {team: null, owner: data}, autoScalingGroupTags: null}",
+    );
     w.wait_synced("workers");
     for version in 1..10 {
         if w.aws.count("DeleteLaunchTemplateVersions") == 0 {

@@ -1,6 +1,7 @@
 //! What a release stored, in Kubernetes and in AWS, is taken up by this build with no write of its own.
 
 mod record;
+mod starting;
 
 use std::{fs, path::PathBuf};
 

@@ -16,7 +16,7 @@ const BUILT_IN: [(&str, &str, &str); 6] = [
         "x86_64",
         "none",
         "t3.micro t3.small t3.medium t3.large t3.xlarge t3a.small t3a.medium t3a.large \
-         m5.large m5.xlarge m5.2xlarge m5a.large m5a.xlarge m5d.large m5n.large \
+         m5.large m5.xlarge m5.2xlarge m5.4xlarge m5a.large m5a.xlarge m5d.large m5n.large \
          m6a.large m6a.xlarge m6i.large m6i.xlarge m6i.2xlarge m7a.large m7i.large m7i.xlarge \
          c5.large c5.xlarge c6a.large c6i.large c6i.xlarge c7i.large r5.large r6i.large r7i.large",
     ),

@@ -16,20 +16,13 @@ use super::{Sources, describe_cluster};
 use crate::api::Reason;
 use crate::api::parameter::Parameter;
 use crate::api::resolved::{ParameterState, ResolvedParameter};
+use crate::engine::record::Trust;
 use scope::{AWS_FACTS, CLUSTER_FACTS};
 
 const LONGEST_SHOWN: usize = 256;
 
-/// How far status can tell that a missing source never had a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trust {
-    /// No group exists, or status has followed it all along.
-    Full,
-    /// A group that Paddock made is seen for the first time: only what status records counts.
-    Recorded,
-    /// The group was made by someone else.
-    None,
-}
+/// Where a written `value` is read, as status says it.
+const SPEC: &str = "the spec";
 
 /// Binds the built-ins. The cluster is described only if one of `wanted` needs it.
 pub async fn bind_built_ins(
@@ -72,30 +65,39 @@ pub async fn bind(
 ) -> Vec<ResolvedParameter> {
     let mut records = Vec::new();
     let parameters = scope.parameters;
+    let is_dropped = |record: &ResolvedParameter| parameters.iter().all(|parameter| parameter.name != record.name);
+    let may_be_renamed = remembered.iter().any(|record| guards_a_value(record) && is_dropped(record));
     for (index, parameter) in
         parameters.iter().enumerate().filter(|(_, parameter)| wanted.contains(parameter.name.as_str()))
     {
         let before = remembered.iter().find(|record| record.name == parameter.name);
-        let is_vouched_for = match before {
-            Some(before) => trust != Trust::None && before.state != ParameterState::Unconfirmed,
-            None => trust == Trust::Full,
+        let mut record =
+            ResolvedParameter { name: parameter.name.clone(), state: ParameterState::Waiting, ..Default::default() };
+        let outcome = evaluate(scope, sources, parameter, remembered, &mut record).await;
+        let doubt = match (trust, before) {
+            (Trust::Unneeded, _) => None,
+            (Trust::None, _) | (Trust::Recorded, None) => Some(ParameterState::Unconfirmed),
+            (_, Some(before)) if before.state == ParameterState::Unconfirmed => Some(ParameterState::Unconfirmed),
+            (_, Some(before)) => guards_a_value(before).then_some(ParameterState::Redirected),
+            (Trust::Full, None) => may_be_renamed.then_some(ParameterState::Redirected),
         };
-        let doubted = |state| if is_vouched_for { state } else { ParameterState::Unconfirmed };
-        let mut record = ResolvedParameter {
-            name: parameter.name.clone(),
-            state: doubted(ParameterState::Waiting),
-            ..Default::default()
-        };
-        let outcome = evaluate(scope, sources, parameter, before, &mut record).await;
-        match (&outcome, before) {
+        let doubted = |state| doubt.unwrap_or(state);
+        let last_read =
+            last_read(remembered, &record.from).or(before.filter(|it| it.state == ParameterState::Resolved));
+        match (&outcome, last_read) {
             (Ok(value), _) => {
                 record.value = value.as_ref().map(|value| clipped(&value.to_string(), LONGEST_SHOWN));
                 if record.state != ParameterState::Resolved {
                     record.state = doubted(ParameterState::Defaulted);
                 }
             }
-            (Err(_), Some(before)) if before.state == ParameterState::Resolved => record = before.clone(),
-            (Err(_), _) => {}
+            // The value is not carried to another name, since it may be a secret.
+            (Err(_), Some(last)) if last.name != record.name => {
+                (record.from, record.state) = (last.from.clone(), last.state)
+            }
+            (Err(_), Some(last)) => record = last.clone(),
+            (Err(_), None) if record.state == ParameterState::Resolved => {}
+            (Err(_), None) => record.state = doubted(ParameterState::Waiting),
         }
         record.value.take_if(|_| scope.is_secret(&parameter.name));
         records.push(record);
@@ -104,16 +106,30 @@ pub async fn bind(
     records
 }
 
+/// The group may have a value that this parameter read from a source, which a default must not silently replace.
+fn guards_a_value(record: &ResolvedParameter) -> bool {
+    match record.state {
+        ParameterState::Unconfirmed | ParameterState::Redirected => true,
+        ParameterState::Resolved => record.from != SPEC,
+        ParameterState::Defaulted | ParameterState::Waiting => false,
+    }
+}
+
+/// The record that shows that this source once had a value, under whatever name.
+fn last_read<'a>(remembered: &'a [ResolvedParameter], from: &str) -> Option<&'a ResolvedParameter> {
+    remembered.iter().find(|record| record.state == ParameterState::Resolved && record.from == from && from != SPEC)
+}
+
 /// Notes in `record` where the value is read, and whether one was there.
 async fn evaluate(
     scope: &Scope<'_>,
     sources: Sources<'_>,
     parameter: &Parameter,
-    before: Option<&ResolvedParameter>,
+    remembered: &[ResolvedParameter],
     record: &mut ResolvedParameter,
 ) -> Outcome {
     let Some(source) = scope.source(parameter)? else {
-        (record.from, record.state) = ("the spec".into(), ParameterState::Resolved);
+        (record.from, record.state) = (SPEC.into(), ParameterState::Resolved);
         return scope.evaluate(parameter, None);
     };
     record.from = source.to_string();
@@ -121,7 +137,7 @@ async fn evaluate(
     let waiting = |message| Err(Obstacle::new(Reason::WaitingForParameter, message));
     if read.is_some() {
         record.state = ParameterState::Resolved;
-    } else if before.is_some_and(|before| before.state == ParameterState::Resolved && before.from == record.from) {
+    } else if last_read(remembered, &record.from).is_some() {
         return waiting(format!(
             "{source} had a value and is gone, so what uses it stays as it is; restore it, or write a value"
         ));

@@ -10,9 +10,10 @@ pub use slot::Slot;
 
 use super::obstacle::Obstacle;
 use super::substitute::Substituted;
-use super::{Sources, describe_cluster, template};
+use super::{Live, Sources, describe_cluster, template};
 use crate::api::resolved::{ReferenceSource, Resolved};
 use crate::api::{ForProvider, Hold, Reason};
+use crate::engine::record::pins::{self, Standing};
 use crate::model::Group;
 
 const LIVE_GROUP: &str = "the live group";
@@ -45,9 +46,12 @@ pub async fn fill(
     resolved: &mut Resolved,
     filled: &mut Substituted,
     cluster: &str,
-    live: Option<&Group>,
+    live: Option<Live<'_>>,
 ) -> Vec<(Slot, Hold)> {
     let mut failures = Vec::new();
+    if live.is_none() {
+        resolved.pins.clear();
+    }
     for slot in [Slot::Role, Slot::Subnets, Slot::SshSources, Slot::Template, Slot::TemplateGroups] {
         if filled.gaps.iter().any(|(path, _)| path.starts_with(slot.path())) {
             continue;
@@ -58,12 +62,19 @@ pub async fn fill(
             continue;
         };
         let result = match live {
-            Some(group) if !pointer.follows() => pin(sources, resolved, slot, pointer, &filled.spec, group).await,
+            Some(live) if !pointer.follows() => pin(sources, resolved, slot, pointer, &filled.spec, live).await,
             _ => look_up(sources, resolved, slot, pointer, cluster).await,
         };
         match result {
             Ok(()) => {
                 let values = slot.in_status(resolved).get();
+                let is_the_groups = match live {
+                    Some(live) => has_values(sources, resolved, slot, &filled.spec, live.group, &values).await,
+                    None => true,
+                };
+                if is_the_groups {
+                    pins::add(resolved, slot.path(), &pointer.hash(), &values);
+                }
                 if slot == Slot::Template && values.is_empty() {
                     filled.spec.launch_template = None;
                 } else if let Some(mut cell) = slot.in_spec(&mut filled.spec) {
@@ -102,31 +113,58 @@ async fn pin(
     slot: Slot,
     pointer: Pointer<'_>,
     spec: &ForProvider,
-    group: &Group,
+    live: Live<'_>,
 ) -> Result<(), Obstacle> {
-    let hash = pointer.hash();
-    let source = resolved.sources.get(slot.path());
-    if source.map_or(resolved.pinned, |source| source.hash != hash) {
-        return look_up(sources, resolved, slot, pointer, group.id.cluster()).await;
-    }
-    // A template mixes its security groups with others, so a record of them is more exact than the template is.
-    if source.is_some_and(|source| !source.pending) && (resolved.pinned || slot == Slot::TemplateGroups) {
-        return Ok(());
-    }
-    let source = resolved.sources.entry(slot.path().into()).or_default();
-    (source.hash, source.pending) = (hash, true);
-    let values: Vec<_> = live_values(sources, slot, spec, group).await?.into_iter().collect();
+    let (path, hash, cluster) = (slot.path(), pointer.hash(), live.group.id.cluster());
+    let values = match pins::standing(resolved, path, &hash) {
+        Standing::Edited => return look_up(sources, resolved, slot, pointer, cluster).await,
+        Standing::Outstanding => return Ok(()),
+        Standing::Pinned => match pinned_values(resolved, slot) {
+            Some(values) => values.clone(),
+            None => Vec::from_iter(live_values(sources, slot, spec, live.group).await?),
+        },
+        Standing::Unknown => {
+            let source = resolved.sources.entry(path.into()).or_default();
+            (source.hash, source.pending) = (hash.clone(), true);
+            Vec::from_iter(live_values(sources, slot, spec, live.newest()).await?)
+        }
+    };
     if values.is_empty() && !pointer.is_optional() {
-        return look_up(sources, resolved, slot, pointer, group.id.cluster()).await;
+        return look_up(sources, resolved, slot, pointer, cluster).await;
     }
     let is_as_recorded = slot.in_status(resolved).get() == values;
     slot.in_status(resolved).set(values);
-    let source = resolved.sources.entry(slot.path().into()).or_default();
-    source.pending = false;
-    if !is_as_recorded {
+    let source = resolved.sources.entry(path.into()).or_default();
+    if !is_as_recorded || source.hash != hash {
         source.from = vec![LIVE_GROUP.into()];
     }
+    (source.hash, source.pending) = (hash, false);
     Ok(())
+}
+
+fn pinned_values(resolved: &Resolved, slot: Slot) -> Option<&Vec<String>> {
+    resolved.pins.get(slot.path())?.values.as_ref()
+}
+
+/// Whether `group` has these values. A settled group's are known without a call.
+async fn has_values(
+    sources: Sources<'_>,
+    resolved: &Resolved,
+    slot: Slot,
+    spec: &ForProvider,
+    group: &Group,
+    values: &[String],
+) -> bool {
+    if pinned_values(resolved, slot).is_some_and(|pinned| pinned == values) {
+        return true;
+    }
+    let Ok(live) = live_values(sources, slot, spec, group).await else { return false };
+    if slot != Slot::TemplateGroups {
+        return live.iter().eq(values);
+    }
+    // A selector may also match a security group that gets into the template by another way.
+    let Ok(Some(version)) = template::own_live_version(sources.cloud, group).await else { return false };
+    live.iter().all(|id| values.contains(id)) && values.iter().all(|id| version.security_group_ids.contains(id))
 }
 
 async fn live_values(

@@ -3,6 +3,7 @@
 use super::lookup::Pointer;
 use crate::api::ForProvider;
 use crate::api::resolved::Resolved;
+use crate::engine::record::pins;
 use crate::ports::objects::TargetKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,12 +43,12 @@ impl Slot {
     /// The literal's path below `forProvider`, which is also the key in `status.resolved.sources`.
     pub fn path(self) -> &'static str {
         match self {
-            Self::Cluster => "clusterName",
+            Self::Cluster => pins::CLUSTER,
             Self::Role => "nodeRoleArn",
             Self::Subnets => "subnetIds",
             Self::SshSources => "remoteAccess.sourceSecurityGroupIds",
             Self::Template => "launchTemplate.id",
-            Self::TemplateGroups => "launchTemplate.data.securityGroupIds",
+            Self::TemplateGroups => pins::TEMPLATE_GROUPS,
         }
     }
 

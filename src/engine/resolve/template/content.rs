@@ -11,9 +11,7 @@ use crate::api::Number;
 use crate::api::launch_template::{NetworkInterface, TemplateData};
 use crate::model::ami::Family;
 use crate::model::checks::Problem;
-use crate::model::{TemplateContent, digest};
-
-pub const HASH_PREFIX: &str = "paddock:v1:";
+use crate::model::{HASH_PREFIX, TemplateContent, digest};
 
 /// The members that are numbers in EC2, and may be text in a spec.
 const NUMBERS: [&str; 7] = [

@@ -11,7 +11,7 @@ use super::obstacle::Obstacle;
 use super::{Draft, Live, describe_cluster, image};
 use crate::api::Reason;
 use crate::api::launch_template::TemplateData;
-use crate::model::{Field, Group, TemplateRef, TemplateVersion};
+use crate::model::{Field, Group, NodeSettings, TemplateRef, TemplateVersion};
 use crate::ports::cloud::Cloud;
 
 async fn read(cloud: &dyn Cloud, template: &TemplateRef) -> Result<Option<TemplateVersion>, Obstacle> {
@@ -32,21 +32,14 @@ fn described(template: &TemplateRef) -> String {
 /// The template version that a group runs, if Paddock made it.
 pub async fn own_live_version(cloud: &dyn Cloud, group: &Group) -> Result<Option<TemplateVersion>, Obstacle> {
     let Some(template) = &group.config.launch_template else { return Ok(None) };
-    let is_ours = |version: &TemplateVersion| {
-        version.description.as_ref().is_some_and(|text| text.starts_with(content::HASH_PREFIX))
-    };
-    Ok(read(cloud, template).await?.filter(is_ours))
-}
-
-pub fn is_same(wanted: &TemplateRef, live: &TemplateRef) -> bool {
-    if wanted.id.is_some() { wanted.id == live.id } else { wanted.name == live.name }
+    Ok(read(cloud, template).await?.filter(TemplateVersion::is_paddocks))
 }
 
 /// Completes `config.launch_template`, and gives the instance type that the template names.
 pub async fn referenced(draft: &mut Draft, cloud: &dyn Cloud, live: Option<Live<'_>>) -> Option<String> {
     let written = draft.desired.config.launch_template.clone()?;
     let running = live.into_iter().flat_map(|live| live.successor.into_iter().chain([live.group])).find_map(|group| {
-        let template = group.config.launch_template.as_ref().filter(|template| is_same(&written, template))?;
+        let template = group.config.launch_template.as_ref().filter(|template| written.is_same_template(template))?;
         Some((group, template))
     });
     // A version that is not managed stays the one that runs.
@@ -68,6 +61,7 @@ pub async fn referenced(draft: &mut Draft, cloud: &dyn Cloud, live: Option<Live<
             });
             desired.custom_image = found.image_id.is_some();
             desired.template_has_instance_type = found.instance_type.is_some();
+            desired.template_settings = found.node_settings;
             found.instance_type
         }
         Err(obstacle) => {
@@ -82,6 +76,7 @@ pub async fn referenced(draft: &mut Draft, cloud: &dyn Cloud, live: Option<Live<
 pub async fn own(draft: &mut Draft, cloud: &dyn Cloud, cluster: &str, live: Option<Live<'_>>) -> Option<String> {
     let data = draft.filled.spec.launch_template.as_ref()?.data.clone()?;
     draft.desired.custom_image = data.image_id.is_some();
+    draft.desired.template_settings = NodeSettings::from_spec(&data);
     let mut instance_types = Vec::new();
     if holds_instance_type(&data) {
         instance_types = draft.desired.config.instance_types.take().unwrap_or_default();

@@ -1,0 +1,162 @@
+//! What takes a group's place is made of the spec, and of the old group for all that the spec leaves unset.
+
+use super::Question;
+use super::compare::Diff;
+use super::facts::{Flow, answer};
+use super::planner::Planner;
+use super::target::Target;
+use crate::api::{Reason, tag};
+use crate::engine::diff::{Difference, Sizing};
+use crate::model::ami::Family;
+use crate::model::{Config, Field, Group, NodeSettings, Scaling, TemplateRef};
+
+impl Planner<'_> {
+    pub fn inherited_config(&mut self, old: &Group, diff: &Diff) -> Flow<Config> {
+        let ami_type = self.inherited_ami_type(old);
+        let target = if self.inherits_custom_image(old) {
+            Target { version: self.desired.config.version.clone(), ..Target::default() }
+        } else {
+            self.target(old, ami_type.as_deref())?
+        };
+        let counted = Some(self.count(old)?.desired);
+        let resize = self.checked_resize(old, Sizing { counted, ..self.sizing(old) })?;
+        // A written size is no difference where EKS's lagging figure has it, and is still the size to start at.
+        let written = self.desired.config.scaling_config.desired_size.filter(|_| self.sizing(old).sends_written);
+        let scaling_config =
+            resize.scaling.over(Scaling { desired_size: written.or(counted), ..old.config.scaling_config });
+
+        let (wanted, inherited) = (self.desired.config.clone(), diff.in_place.after.clone());
+        let launch_template = self.inherited_template(old);
+        let has_template = launch_template.is_some() || self.desired.wants_own_template;
+        let mut tags = inherited.tags.unwrap_or_default();
+        tags.retain(|key, _| !tag::is_reserved(key));
+        tags.extend(self.owner_tags());
+        let inherited_access = inherited.remote_access.filter(|_| !has_template);
+        Ok(Config {
+            node_role_arn: wanted.node_role_arn.or(inherited.node_role_arn),
+            subnet_ids: wanted.subnet_ids.or(inherited.subnet_ids),
+            instance_types: wanted
+                .instance_types
+                .or(inherited.instance_types.filter(|_| !self.desired.template_has_instance_type)),
+            capacity_type: wanted.capacity_type.or(inherited.capacity_type),
+            ami_type,
+            disk_size: wanted.disk_size.or(inherited.disk_size.filter(|_| !has_template)),
+            remote_access: wanted
+                .remote_access
+                .map(|access| access.over(inherited_access.as_ref()))
+                .or(inherited_access),
+            launch_template,
+            version: target.version,
+            release_version: target.release,
+            scaling_config,
+            tags: Some(tags),
+            ..inherited
+        })
+    }
+
+    /// Holds where a setting of `old` has no place in a request with a launch template, and the template lacks it.
+    pub fn check_inheritance(&mut self, old: &Group) -> Flow {
+        let (desired, template) = (&self.desired, self.inherited_template(old));
+        let keeps_template = template
+            .as_ref()
+            .zip(old.config.launch_template.as_ref())
+            .is_some_and(|(new, old)| new.is_same_template(old));
+        if keeps_template || self.uses_own_template(old) || (template.is_none() && !desired.wants_own_template) {
+            return Ok(());
+        }
+        let names_a_type = desired.config.instance_types.is_some()
+            || old.config.instance_types.is_some()
+            || desired.template_has_instance_type;
+        if old.config.launch_template.is_some() && !names_a_type {
+            let message = format!(
+                "the instance type of {} is in the launch template that it leaves: write forProvider.instanceTypes",
+                old.id
+            );
+            return Err(Reason::InvalidSpec.because(message).into());
+        }
+
+        let (disk_size, key) = self.node_settings(old)?;
+        let (stated, is_own) = (&desired.template_settings, desired.wants_own_template);
+        let devices = pod_devices(self.inherited_ami_type(old).as_deref().filter(|_| !self.inherits_custom_image(old)));
+        let disk_size = disk_size.filter(|_| devices.iter().all(|device| !stated.disk_sizes.contains_key(*device)));
+        let key = key.filter(|_| stated.key_name.is_none());
+        let mut to_write = Vec::new();
+        if let Some(size) = &disk_size {
+            to_write
+                .push(format!("blockDeviceMappings: [{{deviceName: {}, ebs: {{volumeSize: {size}}}}}]", devices[0]));
+        }
+        // Someone else's template cannot say that it is to have no key, so that loss is only shown.
+        to_write.extend(key.iter().filter(|_| is_own).map(|key| format!("keyName: {key} (\"\" for none)")));
+        let lost = [(Field::DiskSize, disk_size), (Field::RemoteAccess, key.map(|key| format!("key {key}")))];
+        let lost = lost.into_iter().filter(|(_, value)| value.is_some());
+        self.plan.changes.extend(lost.map(|(field, value)| Difference::new(field, value, None::<&str>).change()));
+        if to_write.is_empty() {
+            return Ok(());
+        }
+        let place = if is_own { "forProvider.launchTemplate.data" } else { "the launch template" };
+        let message = format!("a new group would lose settings of {}: give {place} {}", old.id, to_write.join(" and "));
+        Err(Reason::InvalidSpec.because(message).into())
+    }
+
+    /// The size of the disk that the group's pods use, unless it is the default, and its SSH key.
+    fn node_settings(&self, old: &Group) -> Flow<(Option<String>, Option<String>)> {
+        let ami_type = old.config.ami_type.as_deref();
+        let Some(template) = &old.config.launch_template else {
+            let default = if matches!(ami_type.and_then(Family::of), Some(Family::Windows { .. })) { 50 } else { 20 };
+            let key = old.config.remote_access.as_ref().and_then(|access| access.ec2_ssh_key.clone());
+            return Ok((old.config.disk_size.filter(|size| *size != default).map(|size| size.to_string()), key));
+        };
+        // Naming another template is asking for what that one holds.
+        if !self.desired.wants_own_template {
+            return Ok((None, None));
+        }
+        let question = || Question::OldTemplate(template.at_version(template.version.clone()));
+        let version = answer(self.facts.old_template.as_ref(), question)?.clone().unwrap_or_default();
+        let NodeSettings { disk_sizes, key_name } = version.node_settings;
+        Ok((pod_devices(ami_type).iter().find_map(|device| disk_sizes.get(*device).cloned()), key_name))
+    }
+
+    pub fn inherited_ami_type(&self, old: &Group) -> Option<String> {
+        let written = self.desired.config.ami_type.clone();
+        if self.inherits_custom_image(old) {
+            return written;
+        }
+        let inherited = old.config.ami_type.clone().filter(|_| !old.has_custom_image());
+        written.or_else(|| self.desired.inferred_ami_type.clone()).or(inherited)
+    }
+
+    pub fn inherits_custom_image(&self, old: &Group) -> bool {
+        let old_template = old.config.launch_template.as_ref();
+        let template = self.inherited_template(old);
+        let is_unchanged = template
+            .zip(old_template)
+            .is_some_and(|(new, old)| new.is_same_template(old) && new.version == old.version);
+        if is_unchanged { old.has_custom_image() } else { self.desired.custom_image }
+    }
+
+    /// A template that is not ours.
+    fn inherited_template(&self, old: &Group) -> Option<TemplateRef> {
+        let live = old.config.launch_template.as_ref();
+        match &self.desired.config.launch_template {
+            Some(wanted) => {
+                let same = live.filter(|live| wanted.is_same_template(live));
+                Some(TemplateRef {
+                    version: wanted.version.clone().or_else(|| same?.version.clone()),
+                    ..wanted.clone()
+                })
+            }
+            None if self.desired.wants_own_template || self.uses_own_template(old) => None,
+            None => live.cloned(),
+        }
+    }
+}
+
+/// The device that `diskSize` stands for. With a custom image it is one of these.
+fn pod_devices(ami_type: Option<&str>) -> &'static [&'static str] {
+    match ami_type.and_then(Family::of) {
+        Some(Family::Al2 | Family::Al2023) => &["/dev/xvda"],
+        Some(Family::Bottlerocket) => &["/dev/xvdb"],
+        Some(Family::Windows { .. }) => &["/dev/sda1"],
+        None => &["/dev/xvda", "/dev/xvdb", "/dev/sda1"],
+    }
+}

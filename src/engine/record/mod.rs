@@ -1,0 +1,80 @@
+//! Stored status and what is observed, to the record that planning starts from.
+//!
+//! Status may be lost, old, or of an earlier release. All that makes up for that is here, and none of it calls AWS.
+
+mod approval;
+mod groups;
+mod history;
+mod lost;
+pub mod pins;
+mod released;
+#[cfg(test)]
+mod tests;
+
+pub use groups::{Sighting, take_in};
+pub use history::{past_rolls, size_was_sent, unfinished_rolls};
+pub use lost::{NO_SIZE, Trust, size_baseline, trust};
+pub use released::is_edited_since_release;
+
+use super::plan::Time;
+use super::plan::phase::{self, Verdict};
+use crate::api::{Hold, NodeGroup, NodeGroupStatus, annotation};
+use crate::model::State;
+use crate::ports::cloud::AccountRegion;
+
+/// What a pass learns, even one that is cut short.
+pub struct StatusDraft {
+    pub status: NodeGroupStatus,
+    pub place: Option<AccountRegion>,
+    /// The groups in status were read in this pass.
+    pub is_observed: bool,
+    /// One of the groups that were read has another owner's tag.
+    pub saw_another_owner: bool,
+    /// Published once the status that goes with them is stored.
+    pub warnings: Vec<Hold>,
+}
+
+impl StatusDraft {
+    /// The object's status, in today's layout and with its annotations taken in.
+    pub fn open(object: &NodeGroup) -> Self {
+        let mut status = object.status.clone().unwrap_or_default();
+        released::migrate(object, &mut status);
+        approval::take_in(object, &mut status);
+        if object.paused_by().is_none() {
+            honour_request(object, &mut status);
+        }
+        Self { status, place: None, is_observed: false, saw_another_owner: false, warnings: Vec::new() }
+    }
+}
+
+/// A newly requested pass lifts every stall. After lost status there is none to lift, so an old request does nothing.
+fn honour_request(object: &NodeGroup, status: &mut NodeGroupStatus) {
+    let memory = &mut status.memory;
+    let requested = object.annotation(annotation::RECONCILE_REQUESTED_AT);
+    if requested.is_some() && requested != memory.requested_at.as_deref() {
+        memory.reset_retries();
+        memory.unfinished_roll = None;
+        memory.requested_at = requested.map(Into::into);
+    }
+}
+
+/// A group exists under the record, or may yet: the record cannot change.
+pub fn is_bound(status: &NodeGroupStatus, time: Time) -> bool {
+    status.identity.as_ref().is_some_and(|record| {
+        record.arn.is_some()
+            || status.successor.is_some()
+            || status.memory.may_appear_until(&record.node_group_name, time).is_some()
+    })
+}
+
+/// Brings `status.successor` into line with the groups, the attempts and what the planner made of the successor.
+pub fn note_phase(status: &mut NodeGroupStatus, verdict: Verdict) {
+    let (Some(record), Some(identity)) = (&mut status.successor, &status.identity) else { return };
+    let side = |name: &str, state: Option<&str>| phase::Side {
+        state: state.map(State::of),
+        delete_is_committed: status.memory.delete_is_committed(name),
+    };
+    let old = side(&identity.node_group_name, status.at_provider.as_ref().map(|group| group.status.as_str()));
+    let successor = side(&record.name, record.at_provider.as_ref().map(|group| group.status.as_str()));
+    (record.phase, record.retiring) = (phase::derive(old, successor, verdict), old.is_going());
+}
