@@ -167,6 +167,9 @@ impl World {
                 let has_data = object["spec"]["forProvider"]["launchTemplate"]["data"].is_object();
                 Some(Step::Edit(if has_data { STATE_THE_SETTINGS } else { "forProvider: {launchTemplate: null}" }))
             }
+            "InvalidSpec" if message(object).contains("cannot go with") => {
+                Some(Step::Edit("forProvider: {diskSize: null}"))
+            }
             "DeleteFailed" => {
                 // Only whoever started a delete may finish it.
                 let failed = state.groups().into_iter().filter(|group| group["status"] == "DELETE_FAILED");

@@ -1,6 +1,6 @@
 //! Histories that once went wrong, shrunk.
 
-use super::steps::Meddling::Steal;
+use super::steps::Meddling::{Configure, Steal};
 use super::steps::Step::{self, *};
 
 const REPLACE: Step = Edit("replacementPolicy: CreateBeforeDelete");
@@ -36,4 +36,15 @@ fn the_template_of_an_abandoned_successor_is_deleted_though_status_was_lost() {
 fn a_spare_template_is_deleted_once_the_management_policies_allow_it() {
     let (revert, forbid) = (Edit("forProvider: {launchTemplate: null}"), Edit("managementPolicies: [Observe, Update]"));
     holds(&[REPLACE, CREATED, OWN_TEMPLATE, Run(2, 60), revert, Run(2, 60), forbid, Run(3, 60)]);
+}
+
+#[test]
+fn a_replacement_that_waits_for_anothers_update_is_not_in_sync() {
+    holds(&[REPLACE, CREATED, Edit("forProvider: {capacityType: SPOT}"), Meddle(Configure, false), Run(4, 40)]);
+}
+
+#[test]
+fn a_disk_size_is_not_sent_beside_an_inherited_template() {
+    let theirs = Edit("forProvider: {launchTemplate: {name: theirs}}");
+    holds(&[REPLACE, theirs, CREATED, Edit("forProvider: {diskSize: 200, launchTemplate: null}")]);
 }

@@ -97,7 +97,10 @@ impl<'a> Wish<'a> {
 
     /// Whether the group was made under another selector. It may be replaced, or keep its subnets after lost status.
     pub fn selects_other_subnets(&self, group: &Value) -> bool {
-        self.fields["subnetIds"].is_null() && self.selects_one_subnet() != (group["subnets"].texts() == ["subnet-c"])
+        let subnets = group["subnets"].texts();
+        let is_selected =
+            if self.selects_one_subnet() { subnets == ["subnet-c"] } else { !subnets.contains(&"subnet-c") };
+        self.fields["subnetIds"].is_null() && !is_selected
     }
 
     /// All that decides what a roll goes to.

@@ -61,6 +61,18 @@ impl Planner<'_> {
             .as_ref()
             .zip(old.config.launch_template.as_ref())
             .is_some_and(|(new, old)| new.is_same_template(old));
+        let wanted = &desired.config;
+        let written =
+            [(Field::DiskSize, wanted.disk_size.is_some()), (Field::RemoteAccess, wanted.remote_access.is_some())];
+        if let Some((field, _)) = written.into_iter().find(|(_, is_written)| keeps_template && *is_written) {
+            let message = format!(
+                "forProvider.{} cannot go with the launch template of {}, which a new group inherits: \
+                 put the setting into a launch template instead",
+                field.path(),
+                old.id
+            );
+            return Err(Reason::InvalidSpec.because(message).into());
+        }
         if keeps_template || self.uses_own_template(old) || (template.is_none() && !desired.wants_own_template) {
             return Ok(());
         }

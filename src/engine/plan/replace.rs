@@ -204,6 +204,9 @@ impl Planner<'_> {
         if self.is_resolved() {
             self.check_inheritance(old)?;
         }
+        if self.is_busy(old) {
+            self.wait(Reason::Updating.because(format!("replacing {} waits until its update has ended", old.id)));
+        }
         if self.is_busy(old) || !self.is_free() || !self.is_resolved() {
             self.keep_place();
             return Ok(());
