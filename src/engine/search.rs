@@ -25,9 +25,10 @@ pub async fn search(cloud: &dyn Cloud, id: &ExternalId, names: &[&str], found: &
 /// Puts an old group before its successor.
 pub fn oldest_first(groups: &mut [Group]) {
     groups.sort_by_key(|group| group.created_at);
-    if let [first, second, ..] = groups {
-        if first.replaces(second) && !second.replaces(first) {
-            std::mem::swap(first, second);
-        }
+    if let [first, second, ..] = groups
+        && first.replaces(second)
+        && !second.replaces(first)
+    {
+        std::mem::swap(first, second);
     }
 }

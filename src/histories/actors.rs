@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::ledger::Ledger;
 use super::steps::{Meddling, Step};
-use super::wish::{NAMES, OWNER_TAG, THEIRS, arn, name};
+use super::wish::{NAMES, OWNER_TAG, THEIRS, arn, is_going, name};
 use super::world::{State, World, apply};
 use crate::api::annotation;
 use crate::controller::node_group::Next;
@@ -172,6 +172,10 @@ impl State {
         self.count("restores of an old status");
         self.forget();
         self.ledger.pin_is_lost |= had_other_selector;
+        // An old status that knows every group that stays gives no cause to look for a template.
+        let staying: Vec<_> = self.ours().into_iter().filter(|group| !is_going(group)).collect();
+        let unused = self.sim.templates().into_iter().map(|template| template.id);
+        self.ledger.untraceable.extend(unused.filter(|id| staying.iter().all(|it| it["launchTemplate"]["id"] != *id)));
     }
 
     /// Groups are looked for by name, so one that is still to be renamed cannot be found without status.

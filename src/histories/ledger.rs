@@ -52,7 +52,7 @@ impl State {
         if self.ours().iter().all(is_going) {
             self.ledger.untraceable.extend(self.sim.templates().into_iter().map(|template| template.id));
         }
-        self.ledger.pin_is_lost |= self.wish().selects_one_subnet();
+        self.ledger.pin_is_lost |= self.wish().has_edited_its_subnets();
         (self.ledger.has_forgotten, self.ledger.roll, self.ledger.remade_size) = (true, None, None);
     }
 

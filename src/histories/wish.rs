@@ -95,6 +95,10 @@ impl<'a> Wish<'a> {
         self.fields["subnetIdSelector"]["matchLabels"]["zone"] == "c"
     }
 
+    pub fn has_edited_its_subnets(&self) -> bool {
+        self.selects_one_subnet() || !self.fields["subnetIds"].is_null()
+    }
+
     /// Whether the group was made under another selector. It may be replaced, or keep its subnets after lost status.
     pub fn selects_other_subnets(&self, group: &Value) -> bool {
         let subnets = group["subnets"].texts();

@@ -59,8 +59,7 @@ async fn check_crd(client: &Client, ours: &Value) -> anyhow::Result<()> {
 async fn installed_schema(client: &Client, name: &str, kind: &Value) -> Result<Option<Value>, Error> {
     let (group, version) = (NodeGroup::group(&()), NodeGroup::version(&()));
     let get = async |path: String| {
-        let request =
-            http::Request::get(path).body(Vec::new().into()).map_err(|it| Error::Unavailable(it.to_string()))?;
+        let request = http::Request::get(path).body(Vec::new()).map_err(|it| Error::Unavailable(it.to_string()))?;
         within(DEADLINE, client.request::<Value>(request)).await
     };
     match get(format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}")).await {
