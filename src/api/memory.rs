@@ -17,6 +17,8 @@ pub struct Memory {
     /// The layout of these notes. The first release wrote none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub revision: i32,
+    /// The object that these notes were made for. A backup tool restores them to another.
+    pub uid: Option<String>,
     /// The keys that Paddock set, which alone it may remove.
     #[serde(default, skip_serializing_if = "is_default")]
     pub applied: Applied,

@@ -132,6 +132,8 @@ pub struct Successor {
     pub phase: Phase,
     /// The last desiredSize that was acted on for the successor; -1 where the spec had none.
     pub written_size: Option<i32>,
+    /// The size of the old group when the successor was made.
+    pub old_size: Option<i32>,
     /// The successor as EKS last described it.
     pub at_provider: Option<AtProvider>,
     /// The old group's delete has been sent and not refused, so the replacement finishes whatever the spec says.

@@ -3,6 +3,7 @@
 use super::identify::Subject;
 use super::plan::Action;
 use super::plan::ownership::{is_ours, only_observes};
+use super::record::is_restored;
 use super::search::{oldest_first, search};
 use crate::api::{Hold, NodeGroup, NodeGroupStatus};
 use crate::model::{Group, Update};
@@ -79,8 +80,10 @@ async fn read_groups(
     for id in &expected {
         found.extend(cloud.group(id).await?);
     }
-    let is_as_recorded =
-        !found.is_empty() && found.len() == expected.len() && status.memory.unadopted_successor.is_none();
+    let is_as_recorded = !found.is_empty()
+        && found.len() == expected.len()
+        && status.memory.unadopted_successor.is_none()
+        && !is_restored(object, status);
     if !is_as_recorded || !(only_observes(&object.spec) || found.iter().all(owns)) {
         let mut names = vec![id.name(), &subject.wanted_name];
         names.extend(successor_name.map(String::as_str));

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::ledger::Ledger;
 use super::steps::{Meddling, Step};
-use super::wish::{NAMES, OWNER_TAG, THEIRS, arn, is_going, name};
+use super::wish::{NAMES, OWNER_TAG, THEIRS, arn, name};
 use super::world::{State, World, apply};
 use crate::api::annotation;
 use crate::controller::node_group::Next;
@@ -83,7 +83,7 @@ impl State {
             }
             Step::BackUpStatus => {
                 let status = self.kubernetes.latest()["status"].clone();
-                self.ledger.backup = Some((status, self.wish().selects_one_subnet())).filter(|(it, _)| it.is_object());
+                self.ledger.backup = Some(status).filter(Value::is_object);
             }
             Step::RestoreStatus => self.restore_status(),
             Step::Meddle(meddling, newest) => {
@@ -165,17 +165,12 @@ impl State {
     }
 
     fn restore_status(&mut self) {
-        let Some((mut status, had_other_selector)) = self.ledger.backup.clone() else { return };
-        // A backup tool makes the object anew, so no generation of it has been observed.
-        status["observedGeneration"] = json!(0);
+        let Some(mut status) = self.ledger.backup.clone() else { return };
+        // A backup tool makes the object anew, with another UID and no generation that has been observed.
+        (status["observedGeneration"], status["memory"]["uid"]) = (json!(0), json!("an earlier one"));
         self.kubernetes.change(|object| object["status"] = status);
         self.count("restores of an old status");
         self.forget();
-        self.ledger.pin_is_lost |= had_other_selector;
-        // An old status that knows every group that stays gives no cause to look for a template.
-        let staying: Vec<_> = self.ours().into_iter().filter(|group| !is_going(group)).collect();
-        let unused = self.sim.templates().into_iter().map(|template| template.id);
-        self.ledger.untraceable.extend(unused.filter(|id| staying.iter().all(|it| it["launchTemplate"]["id"] != *id)));
     }
 
     /// Groups are looked for by name, so one that is still to be renamed cannot be found without status.

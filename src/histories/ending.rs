@@ -158,11 +158,11 @@ impl World {
 
     fn help(&self) -> Option<Step> {
         let state = self.state.lock();
-        let (object, ours) = (state.kubernetes.latest(), state.ours());
+        let object = state.kubernetes.latest();
         match reason(object) {
             "WaitingForApproval" => Some(Step::Retire),
             "CreateFailed" | "UpdateFailed" if state.eks_failed => Some(Step::Request),
-            "Replacing" if ours.len() == 2 && ours.iter().all(has_failed) => Some(Step::Request),
+            "Replacing" if message(object).contains("all the same") => Some(Step::Request),
             "InvalidSpec" if message(object).contains("would lose") => {
                 let has_data = object["spec"]["forProvider"]["launchTemplate"]["data"].is_object();
                 Some(Step::Edit(if has_data { STATE_THE_SETTINGS } else { "forProvider: {launchTemplate: null}" }))

@@ -24,6 +24,8 @@ pub struct Ledger {
     pub requested: BTreeSet<String>,
     /// The size of a failed group with nodes that was deleted to be made again.
     pub remade_size: Option<i64>,
+    /// The size of the old group when its successor was made.
+    pub size_at_successor: i64,
     /// When `desiredSize` or its policy last changed.
     pub size_written_at: Timestamp,
     /// The group of the controller's last roll and what it went to, while the spec asks for just that.
@@ -36,8 +38,8 @@ pub struct Ledger {
     /// only record was lost before any group used it.
     pub untraceable: BTreeSet<String>,
     pub earlier_specs: Vec<Value>,
-    /// A status, and whether the spec had the other selector then.
-    pub backup: Option<(Value, bool)>,
+    /// A status.
+    pub backup: Option<Value>,
 }
 
 impl State {

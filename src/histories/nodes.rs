@@ -74,8 +74,10 @@ impl State {
         let ours = self.ours();
         let other = ours.iter().find(|other| arn(other) != arn(group) && !is_going(other));
         let is_old = arn(group) == arn(&ours[0]);
-        let Some(other) = other.filter(|other| !(has_failed(other) && self.ledger.requested.contains(arn(group))))
-        else {
+        let is_waived = |other: &Value| {
+            has_failed(group) && self.ledger.requested.contains(arn(group)) && other["status"] != "ACTIVE" && !is_old
+        };
+        let Some(other) = other.filter(|other| !is_waived(other)) else {
             require(has_failed(group), "the only group was deleted")?;
             return require(self.serving(group) == 0 || wish.window_is_open(), "nodes were deleted outside the window");
         };
@@ -87,11 +89,15 @@ impl State {
             let had_it = self.sim.size(name(group)).is_some() && has_foreign_tag(group);
             require(!had_it || has_foreign_tag(other), "a successor lost another's Auto Scaling group tag")?;
         }
-        let kept = wish.bounded(self.serving(group));
-        let written =
-            wish.bound("desiredSize").filter(|_| wish.enforces_size() || (is_old && self.may_get_written_size(group)));
-        let needed = written.map_or(kept, |written| written.min(kept));
-        require(self.serving(group) == 0 || self.sim.nodes(name(other)) >= needed, "capacity was lost with a group")
+        let nodes = if is_old { self.sim.nodes(name(group)) } else { self.serving(group) };
+        let has_not_grown = self.size(group) <= self.ledger.size_at_successor;
+        let is_due = is_old && has_not_grown && self.may_get_written_size(group);
+        let needed = match wish.bound("desiredSize").filter(|_| wish.enforces_size() || is_due) {
+            _ if wish.wants_other_nodes(other) => nodes.min(other["scalingConfig"]["maxSize"].as_i64().unwrap()),
+            Some(written) => written.min(wish.bounded(nodes)),
+            None => wish.bounded(nodes),
+        };
+        require(nodes == 0 || self.sim.nodes(name(other)) >= needed, "capacity was lost with a group")
     }
 
     fn is_asked_to_go(&self, group: &Value) -> Ruling {
@@ -131,7 +137,7 @@ impl State {
         let shrinks = sent.or(scaling["maxSize"].as_i64()).is_some_and(|sent| sent < size);
         let evicts = request["taints"]["addOrUpdateTaints"].items().iter().any(|taint| taint["effect"] == "NO_EXECUTE");
         let is_old = arn(group) == arn(&ours[0]);
-        let is_outgoing = is_old && (wish.needs_another(group) || ours.len() > 1);
+        let is_outgoing = wish.wants_other_nodes(group) || (is_old && (wish.needs_another(group) || ours.len() > 1));
         require(!(is_outgoing && (shrinks || evicts)), "a group that is to be replaced was emptied early")?;
 
         let Some(sent) = sent else { return Ok(()) };
@@ -140,8 +146,12 @@ impl State {
         let is_written = is_as_written("desiredSize") && may_be_written;
         let is_forced = (!scaling["minSize"].is_null() || !scaling["maxSize"].is_null())
             && (sent == wish.bounded(size) || sent == size);
-        let takes_over =
-            |other: &Value| arn(other) != arn(group) && sent == wish.bounded(self.serving(other)) && !shrinks;
+        let takes_over = |other: &Value| {
+            arn(other) != arn(group) && {
+                let (nodes, most) = (self.sim.nodes(name(other)), group["scalingConfig"]["maxSize"].as_i64().unwrap());
+                [wish.bounded(nodes), nodes.min(most)].contains(&sent) && !shrinks
+            }
+        };
         require(is_written || is_forced || ours.iter().any(takes_over), "a size that the spec does not ask for")
     }
 

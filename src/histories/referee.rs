@@ -69,6 +69,7 @@ impl State {
                 self.count(if self.ours().len() > 1 { "successors" } else { "creates" });
                 let group = self.sim.group(&call.target);
                 self.ledger.remade_size = None;
+                self.ledger.size_at_successor = self.size(&self.ours()[0]);
                 if self.ledger.stolen.is_empty() {
                     self.ledger.untraceable.remove(group["launchTemplate"]["id"].text());
                 }

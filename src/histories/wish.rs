@@ -95,6 +95,12 @@ impl<'a> Wish<'a> {
         self.fields["subnetIdSelector"]["matchLabels"]["zone"] == "c"
     }
 
+    /// The spec's sizes are meant for another type of instance.
+    pub fn wants_other_nodes(&self, group: &Value) -> bool {
+        let types = &self.fields["instanceTypes"];
+        !types.items().iter().all(Value::is_null) && types.sorted() != group["instanceTypes"].sorted()
+    }
+
     pub fn has_edited_its_subnets(&self) -> bool {
         self.selects_one_subnet() || !self.fields["subnetIds"].is_null()
     }

@@ -20,8 +20,8 @@ pub struct Desired {
     pub inferred_ami_type: Option<String>,
     /// The wanted launch template version names an image of its own.
     pub custom_image: bool,
-    /// The wanted launch template version names an instance type.
-    pub template_has_instance_type: bool,
+    /// The instance type that the wanted launch template version names. It is empty while it is not known.
+    pub template_instance_type: Option<String>,
     /// What the wanted launch template version says of disks and SSH.
     pub template_settings: NodeSettings,
     /// `launchTemplate.data` is written, whether or not its content is known.

@@ -2698,6 +2698,9 @@ spec:
                       items:
                         type: string
                       type: array
+                    uid:
+                      description: The object that these notes were made for. A backup tool restores them to another.
+                      type: string
                     unadoptedSuccessor:
                       description: A successor that is to be adopted along with its group.
                       type: string
@@ -3095,6 +3098,10 @@ spec:
                     name:
                       description: Its name, recorded before it is created.
                       type: string
+                    oldSize:
+                      description: The size of the old group when the successor was made.
+                      format: int32
+                      type: integer
                     phase:
                       description: Creating, Verifying, WaitingForApproval, Retiring or Abandoning.
                       enum:

@@ -72,7 +72,7 @@ fn sorted<'a>(values: Option<impl IntoIterator<Item = &'a String>>) -> Option<St
     (!set.is_empty()).then(|| Vec::from_iter(set).join(","))
 }
 
-fn show_access(access: &RemoteAccess) -> Option<String> {
+pub fn show_access(access: &RemoteAccess) -> Option<String> {
     let key = access.ec2_ssh_key.as_ref().map(|key| format!("key {key}"));
     let groups = sorted(Some(&access.source_security_group_ids)).map(|groups| format!("open to {groups}"));
     key.into_iter().chain(groups).reduce(|key, groups| format!("{key} {groups}"))

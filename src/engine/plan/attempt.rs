@@ -203,12 +203,26 @@ impl Memory {
 
     /// A person has asked for another try at whatever is stuck.
     pub fn reset_retries(&mut self) {
+        let refused = self.attempts.values().filter(|attempt| attempt.is_refused());
+        let refused: Vec<String> = refused.map(|attempt| attempt.group.clone()).collect();
         for (name, attempt) in &mut self.attempts {
-            let shows_no_difference = [Action::Create, Action::Grow].iter().any(|it| *name == key(*it, &attempt.group));
+            let is = |action| *name == key(action, &attempt.group);
+            // The request may be meant for the refused write alone, and lifting a failed create deletes its group.
+            if is(Action::Create) && attempt.state == At::Failed && refused.contains(&attempt.group) {
+                continue;
+            }
+            let shows_no_difference = is(Action::Create) || is(Action::Grow);
             if attempt.is_stuck() || (attempt.state == At::Succeeded && !shows_no_difference) {
                 attempt.committed = attempt.is_committed();
                 attempt.reset(At::Lifted);
             }
+        }
+    }
+
+    /// A request to make a failed group again cannot be served now, and must not delete the group some other day.
+    pub fn drop_request(&mut self, group: &str) {
+        if let Some(create) = self.attempt_mut(Action::Create, group).filter(|create| create.state == At::Lifted) {
+            (create.state, create.count) = (At::Failed, 1);
         }
     }
 

@@ -1,7 +1,8 @@
 //! Counting a group's instances, and seeing to it that the group that takes over has enough.
 
-use super::attempt::TO_TRY_NOW;
+use super::attempt::{TO_TRY_NOW, describe};
 use super::facts::{Flow, reply};
+use super::failed::own_create;
 use super::planner::Planner;
 use super::rollout::Claim;
 use super::{Action, Question, Step, Write};
@@ -50,10 +51,11 @@ impl Planner<'_> {
         Ok(total)
     }
 
-    /// How many of the group's instances may be running pods. Those that could not join run none.
+    /// How many of the group's instances may be running pods. Those of a group that Paddock saw fail to join run none.
     pub fn serving(&mut self, group: &Group) -> Flow<i32> {
         let in_service = self.count(group)?.in_service;
         let could_not_join = group.state() == State::CreateFailed
+            && own_create(group, &self.plan.memory).is_some()
             && !group.issues.is_empty()
             && group.issues.iter().all(|issue| issue.code == "NodeCreationFailure");
         // Where EKS names fewer instances than there are, the others may have joined.
@@ -64,19 +66,18 @@ impl Planner<'_> {
 
     /// Whether `taker` has the instances to take over from `giver`. If not, it is grown or waited for.
     pub fn has_capacity(&mut self, giver: &Group, taker: &Group) -> Flow<bool> {
-        let is_retiring = self.at.group.is_some_and(|old| old.id == giver.id);
-        // A size that was held back from the old group is the one that the spec wrote for its successor.
-        let size_is_written = self.spec.desired_size_policy.unwrap_or_default() == DesiredSizePolicy::Enforce
-            || (is_retiring && self.size_is_due(giver));
-        let needed = needed(self.serving(giver)?, self.desired.config.scaling_config, size_is_written);
+        let needed = self.needed(giver, taker)?;
         if needed == 0 {
             return Ok(true);
         }
         let stays = |until: &str| Reason::Replacing.because(format!("{} stays until {} {until}", giver.id, taker.id));
         let mut short = stays(&format!("has {needed} instances in service"));
-        if taker.state() == State::CreateFailed {
-            short.message +=
-                &format!(", which it cannot, as it has failed too; to delete {} all the same, {TO_TRY_NOW}", giver.id);
+        if !taker.issues.is_empty() {
+            let way_out = match giver.state() == State::CreateFailed && !self.is_retiring(giver) {
+                true => format!("to delete {} all the same, {TO_TRY_NOW}", giver.id),
+                false => format!("mend that, or empty {} and scale it down", giver.id),
+            };
+            short.message += &format!(", and it reports {}; {way_out}", describe(&taker.issues));
         }
         let growth = self.plan.memory.state_of(Action::Grow, taker.id.name());
         if growth == Some(AttemptState::Accepted) {
@@ -101,6 +102,25 @@ impl Planner<'_> {
             return Ok(true);
         }
         Ok(false)
+    }
+
+    fn is_retiring(&self, giver: &Group) -> bool {
+        self.at.group.is_some_and(|old| old.id == giver.id)
+    }
+
+    fn needed(&mut self, giver: &Group, taker: &Group) -> Flow<i32> {
+        let count = self.count(giver)?;
+        let serving = if self.is_retiring(giver) { count.in_service } else { self.serving(giver)? };
+        if self.is_superseded(taker) {
+            // The spec's sizes are meant for other nodes than these.
+            let max_size = taker.config.scaling_config.max_size;
+            return Ok(needed(serving, Scaling { max_size, ..Scaling::default() }, false));
+        }
+        // An `OnChange` size that was held back from the old group stands for the load of that time.
+        let has_not_grown = self.plan.successor.as_ref().is_some_and(|record| record.old_size >= Some(count.desired));
+        let size_is_written = self.spec.desired_size_policy.unwrap_or_default() == DesiredSizePolicy::Enforce
+            || (self.is_retiring(giver) && self.size_is_due(giver) && has_not_grown);
+        Ok(needed(serving, self.desired.config.scaling_config, size_is_written))
     }
 
     fn grow(&mut self, giver: &Group, taker: &Group, size: i32) -> Flow {

@@ -11,6 +11,7 @@ use crate::api::{Hold, Reason};
 use crate::engine::diff::{self, Configure, Difference, Resize, Sizing};
 use crate::engine::record;
 use crate::model::{AsgTag, AsgTags, Config, Effect, Field, Group};
+use crate::ports::cloud::ErrorKind;
 
 const HINT: &str = "k8s.io/cluster-autoscaler/node-template";
 
@@ -197,7 +198,10 @@ impl Planner<'_> {
         let read = |asg: &String| answer(self.facts.asg_tags.get(asg), || Question::AsgTags { asg: asg.clone() });
         let mut inherited = AsgTags::new();
         for asg in old.iter().flat_map(|old| &old.auto_scaling_groups) {
-            inherited.extend(diff::others_asg_tags(read(asg)?, applied, cluster));
+            // A role that has no use for Auto Scaling tags may not read them, and must still be able to replace a group.
+            if !matches!(self.facts.asg_tags.get(asg), Some(Err(error)) if error.kind == ErrorKind::Denied) {
+                inherited.extend(diff::others_asg_tags(read(asg)?, applied, cluster));
+            }
         }
         let mut writes = Vec::new();
         if wanted.is_empty() && inherited.is_empty() && applied.auto_scaling_group_tags.is_empty() {

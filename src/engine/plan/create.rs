@@ -68,6 +68,20 @@ impl Planner<'_> {
     ) -> Flow<Option<Step>> {
         let mut config = without_empty_blocks(config);
         self.plan.creates = Some(config.clone());
+        self.check_create(id, &config, custom_image)?;
+        if self.desired.wants_own_template {
+            let Some(template) = self.provide_template(why.reason)? else { return Ok(None) };
+            config.launch_template = Some(template);
+        }
+        let step = Step { spec_hash: Some(self.spec_hash()), ..Step::new(id, Write::Create(Box::new(config)), why) };
+        if self.plan.memory.previous(&step).is_none_or(|attempt| attempt.state != AttemptState::Sent) {
+            self.await_create(id)?;
+        }
+        Ok(Some(step))
+    }
+
+    /// Holds where EKS is sure to refuse the create, or cannot take it yet.
+    pub fn check_create(&mut self, id: &ExternalId, config: &Config, custom_image: bool) -> Flow {
         let invalid = |message: String| Err(Reason::InvalidSpec.because(message).into());
         for (field, is_missing) in
             [("nodeRoleArn", config.node_role_arn.is_none()), ("subnetIds", config.subnet_ids.is_none())]
@@ -89,15 +103,7 @@ impl Planner<'_> {
         if let Some(version) = config.version.as_ref().or(self.active_cluster()?.version.as_ref()) {
             self.check_version(version, config.ami_type.as_deref())?;
         }
-        if self.desired.wants_own_template {
-            let Some(template) = self.provide_template(why.reason)? else { return Ok(None) };
-            config.launch_template = Some(template);
-        }
-        let step = Step { spec_hash: Some(self.spec_hash()), ..Step::new(id, Write::Create(Box::new(config)), why) };
-        if self.plan.memory.previous(&step).is_none_or(|attempt| attempt.state != AttemptState::Sent) {
-            self.await_create(id)?;
-        }
-        Ok(Some(step))
+        Ok(())
     }
 
     /// Holds while a group that cannot be seen may yet turn up.

@@ -12,7 +12,7 @@ use super::rollout::Claim;
 use crate::api::memory::AttemptState;
 use crate::api::{Reason, tag};
 use crate::engine::diff::{Difference, summary};
-use crate::model::{Change, Field, Group, State};
+use crate::model::{Change, Effect, Field, Group, State};
 
 impl Planner<'_> {
     pub fn existing(&mut self, group: &Group) -> Flow {
@@ -90,7 +90,12 @@ impl Planner<'_> {
     fn update(&mut self, group: &Group, diff: &Diff) -> Flow {
         self.plan.memory.forget_groups_but(&[group.id.name()]);
         let is_blocked = !diff.immutable.is_empty() || !self.at.moves.is_empty();
-        let changes = self.permitted(group, &diff.in_place, if is_blocked { Role::Blocked } else { Role::Current })?;
+        let was_to_be_replaced = self.at.status.pending_changes.iter().any(|change| change.effect == Effect::Replaces);
+        if was_to_be_replaced && !is_blocked && self.is_resolved() {
+            self.plan.memory.spend_approval();
+        }
+        let waits = is_blocked || (diff.in_place.configure.shrinks() && self.rolls_to_another_type(group, diff)?);
+        let changes = self.permitted(group, &diff.in_place, if waits { Role::Superseded } else { Role::Current })?;
         self.change_in_place(group, &changes, diff.roll.as_ref())?;
         if is_blocked {
             let mut hold = self.blocked(&diff.immutable);
@@ -101,6 +106,14 @@ impl Planner<'_> {
             self.hold(hold);
         }
         self.roll_when_ready(group, diff, &changes)
+    }
+
+    /// An instance type that is written in a launch template changes by a roll.
+    fn rolls_to_another_type(&self, group: &Group, diff: &Diff) -> Flow<bool> {
+        let fields = [Field::LaunchTemplateVersion, Field::LaunchTemplateData];
+        let is_due = diff.roll.as_ref().is_some_and(|roll| fields.into_iter().any(|field| roll.changes(field)));
+        let wanted = &self.desired.template_instance_type;
+        Ok(is_due && wanted.is_some() && self.live_template(group)?.instance_type != *wanted)
     }
 
     fn roll_when_ready(&mut self, group: &Group, diff: &Diff, changes: &InPlace) -> Flow {

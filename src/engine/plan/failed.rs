@@ -59,7 +59,7 @@ fn remedy(cause: Cause, is_disposable: bool, may_replace: bool) -> Remedy {
     }
 }
 
-fn own_create<'m>(group: &Group, memory: &'m Memory) -> Option<&'m Attempt> {
+pub fn own_create<'m>(group: &Group, memory: &'m Memory) -> Option<&'m Attempt> {
     memory.attempt(Action::Create, group.id.name()).filter(|create| create.is_own())
 }
 
@@ -85,6 +85,9 @@ pub fn remade_group(id: &ExternalId, memory: &Memory) -> Option<Group> {
 
 impl Planner<'_> {
     pub fn create_failed(&mut self, group: &Group, diff: &Diff) -> Flow {
+        if !self.may_remake() || !self.is_resolved() {
+            self.plan.memory.drop_request(group.id.name());
+        }
         if !self.may_remake() {
             return Err(failed(group, "making it again needs Create, Update and Delete in managementPolicies").into());
         }
@@ -120,6 +123,10 @@ impl Planner<'_> {
             Remedy::Remake if !self.at.moves.is_empty() => Err(self.blocked(&diff.immutable).into()),
             Remedy::Remake => {
                 self.check_inheritance(group)?;
+                if has_nodes && !is_committed {
+                    let config = self.inherited_config(group, diff)?;
+                    self.check_create(&group.id, &config, self.inherits_custom_image(group))?;
+                }
                 let mut kept = group.config.clone();
                 kept.scaling_config.desired_size = Some(self.count(group)?.desired);
                 self.remake(group, has_nodes, Some(kept))

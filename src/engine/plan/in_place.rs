@@ -15,8 +15,8 @@ use crate::model::{Group, State};
 pub enum Role {
     /// It is the group that the spec describes.
     Current,
-    /// The spec describes another, which the policies do not let Paddock make.
-    Blocked,
+    /// The spec describes other nodes: those of a group that the policies forbid, or those that a roll will bring.
+    Superseded,
     /// It serves until a replacement is finished or undone.
     Outgoing,
 }

@@ -6,9 +6,9 @@ use super::facts::{Flow, answer};
 use super::planner::Planner;
 use super::target::Target;
 use crate::api::{Reason, tag};
-use crate::engine::diff::{Difference, Sizing};
+use crate::engine::diff::{Difference, Sizing, show_access};
 use crate::model::ami::Family;
-use crate::model::{Config, Field, Group, NodeSettings, Scaling, TemplateRef};
+use crate::model::{Config, Field, Group, NodeSettings, Scaling, TemplateRef, TemplateVersion};
 
 impl Planner<'_> {
     pub fn inherited_config(&mut self, old: &Group, diff: &Diff) -> Flow<Config> {
@@ -37,7 +37,7 @@ impl Planner<'_> {
             subnet_ids: wanted.subnet_ids.or(inherited.subnet_ids),
             instance_types: wanted
                 .instance_types
-                .or(inherited.instance_types.filter(|_| !self.desired.template_has_instance_type)),
+                .or(inherited.instance_types.filter(|_| self.desired.template_instance_type.is_none())),
             capacity_type: wanted.capacity_type.or(inherited.capacity_type),
             ami_type,
             disk_size: wanted.disk_size.or(inherited.disk_size.filter(|_| !has_template)),
@@ -73,12 +73,17 @@ impl Planner<'_> {
             );
             return Err(Reason::InvalidSpec.because(message).into());
         }
-        if keeps_template || self.uses_own_template(old) || (template.is_none() && !desired.wants_own_template) {
+        let devices = pod_devices(self.inherited_ami_type(old).as_deref().filter(|_| !self.inherits_custom_image(old)));
+        let moves_disk = desired.wants_own_template && devices != pod_devices(old.config.ami_type.as_deref());
+        if keeps_template
+            || (self.uses_own_template(old) && !moves_disk)
+            || (template.is_none() && !desired.wants_own_template)
+        {
             return Ok(());
         }
         let names_a_type = desired.config.instance_types.is_some()
             || old.config.instance_types.is_some()
-            || desired.template_has_instance_type;
+            || desired.template_instance_type.is_some();
         if old.config.launch_template.is_some() && !names_a_type {
             let message = format!(
                 "the instance type of {} is in the launch template that it leaves: write forProvider.instanceTypes",
@@ -89,7 +94,6 @@ impl Planner<'_> {
 
         let (disk_size, key) = self.node_settings(old)?;
         let (stated, is_own) = (&desired.template_settings, desired.wants_own_template);
-        let devices = pod_devices(self.inherited_ami_type(old).as_deref().filter(|_| !self.inherits_custom_image(old)));
         let disk_size = disk_size.filter(|_| devices.iter().all(|device| !stated.disk_sizes.contains_key(*device)));
         let key = key.filter(|_| stated.key_name.is_none());
         let mut to_write = Vec::new();
@@ -99,7 +103,11 @@ impl Planner<'_> {
         }
         // Someone else's template cannot say that it is to have no key, so that loss is only shown.
         to_write.extend(key.iter().filter(|_| is_own).map(|key| format!("keyName: {key} (\"\" for none)")));
-        let lost = [(Field::DiskSize, disk_size), (Field::RemoteAccess, key.map(|key| format!("key {key}")))];
+        let access = old.config.remote_access.as_ref().and_then(show_access);
+        let lost = [
+            (Field::DiskSize, disk_size),
+            (Field::RemoteAccess, key.map(|key| access.unwrap_or(format!("key {key}")))),
+        ];
         let lost = lost.into_iter().filter(|(_, value)| value.is_some());
         self.plan.changes.extend(lost.map(|(field, value)| Difference::new(field, value, None::<&str>).change()));
         if to_write.is_empty() {
@@ -113,19 +121,24 @@ impl Planner<'_> {
     /// The size of the disk that the group's pods use, unless it is the default, and its SSH key.
     fn node_settings(&self, old: &Group) -> Flow<(Option<String>, Option<String>)> {
         let ami_type = old.config.ami_type.as_deref();
-        let Some(template) = &old.config.launch_template else {
+        if old.config.launch_template.is_none() {
             let default = if matches!(ami_type.and_then(Family::of), Some(Family::Windows { .. })) { 50 } else { 20 };
             let key = old.config.remote_access.as_ref().and_then(|access| access.ec2_ssh_key.clone());
             return Ok((old.config.disk_size.filter(|size| *size != default).map(|size| size.to_string()), key));
-        };
+        }
         // Naming another template is asking for what that one holds.
         if !self.desired.wants_own_template {
             return Ok((None, None));
         }
-        let question = || Question::OldTemplate(template.at_version(template.version.clone()));
-        let version = answer(self.facts.old_template.as_ref(), question)?.clone().unwrap_or_default();
-        let NodeSettings { disk_sizes, key_name } = version.node_settings;
+        let NodeSettings { disk_sizes, key_name } = self.live_template(old)?.node_settings;
         Ok((pod_devices(ami_type).iter().find_map(|device| disk_sizes.get(*device).cloned()), key_name))
+    }
+
+    /// The version of a launch template that the group runs. It is empty where there is none.
+    pub fn live_template(&self, group: &Group) -> Flow<TemplateVersion> {
+        let Some(template) = &group.config.launch_template else { return Ok(TemplateVersion::default()) };
+        let question = || Question::OldTemplate(template.at_version(template.version.clone()));
+        Ok(answer(self.facts.old_template.as_ref(), question)?.clone().unwrap_or_default())
     }
 
     pub fn inherited_ami_type(&self, old: &Group) -> Option<String> {

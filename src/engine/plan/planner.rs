@@ -42,7 +42,9 @@ impl<'a> Planner<'a> {
             Err(Stop::Ask(question)) => return Err(question),
         }
         planner.plan.memory.uncounted_since.take_if(|_| facts.counts.values().all(Result::is_ok));
-        planner.plan.outlook.can_act = planner.may_update() && !at.read_only && planner.knows_what_rolls();
+        let is_replacing = planner.plan.replaces || planner.plan.successor.is_some();
+        planner.plan.outlook.can_act =
+            planner.may_update() && !at.read_only && planner.knows_what_rolls() && !is_replacing;
         Ok(planner.plan)
     }
 

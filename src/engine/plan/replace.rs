@@ -57,6 +57,11 @@ impl Planner<'_> {
         Reason::ImmutableField.because(format!("EKS cannot change {changes}; {way_out}"))
     }
 
+    /// The spec describes other nodes than this group has.
+    pub fn is_superseded(&self, group: &Group) -> bool {
+        !self.comparer().immutable(group).is_empty()
+    }
+
     pub fn replace(&mut self, old: &Group, diff: &Diff) -> Flow {
         let changes = self.permitted(old, &diff.in_place, Role::Outgoing)?;
         self.change_in_place(old, &changes, None)?;
@@ -88,7 +93,14 @@ impl Planner<'_> {
             Phase::Retiring if self.plan.verdict == Verdict::Unverified => self.await_verification(old, successor),
             Phase::Retiring => {
                 let why = Reason::Replacing.because(format!("deleting {old_id} in favour of {id}"));
-                self.delete(Disruption::Retire { old, successor }, old, why).map(drop)
+                if self.delete(Disruption::Retire { old, successor }, old, why)? {
+                    let unread = self.facts.asg_tags.values().filter_map(|read| read.as_ref().err());
+                    self.plan.warnings.extend(unread.map(|error| {
+                        Reason::AccessDenied
+                            .because(format!("{id} may lack others' Auto Scaling tags of {old_id}: {error}"))
+                    }));
+                }
+                Ok(())
             }
             Phase::Abandoning if successor.state() == State::Deleting => {
                 self.wait(Reason::Replacing.because(format!("EKS is deleting the successor {id}")));
@@ -100,9 +112,9 @@ impl Planner<'_> {
 
     fn abandon(&mut self, old: &Group, successor: &Group, fit: Fit) -> Flow {
         let why = Reason::Replacing.because(format!("deleting the unwanted successor {}", successor.id));
-        let both_failed = [old, successor].iter().all(|group| group.state() == State::CreateFailed);
-        // Neither can take over from the other, so it is for a person to say that one may go.
-        let disruption = match both_failed && self.cause(successor, false) == Cause::Request {
+        // The old group may never be able to take over, so a person may say that a failed successor goes all the same.
+        let is_hopeless = successor.state() == State::CreateFailed && !is_sound(old) && !self.is_busy(old);
+        let disruption = match is_hopeless && self.cause(successor, false) == Cause::Request {
             true => Disruption::Remake { has_nodes: self.serving(successor)? > 0 },
             false => Disruption::Abandon { successor, old },
         };
@@ -124,7 +136,7 @@ impl Planner<'_> {
         let base = self.plan.successor.as_ref().and_then(|record| record.base_name.as_deref());
         let has_name = [Some(successor.id.name()), base].contains(&Some(self.at.wanted_name));
         let is_retried = successor.state() == State::CreateFailed && self.cause(successor, false).is_due();
-        let is_as_written = has_name && self.comparer().immutable(successor).is_empty();
+        let is_as_written = has_name && !self.is_superseded(successor);
         // A failed group cannot grow to take the pods back, so a second edit is served once it has gone.
         let is_the_better =
             old.state() == State::CreateFailed && !matches!(successor.state(), State::Creating | State::CreateFailed);
@@ -149,7 +161,9 @@ impl Planner<'_> {
             (Phase::Verifying, Fit::Wanted) => false,
             _ => return Ok(Verdict::Unknown),
         };
-        let changes = self.in_place(successor, Restraint::default(), Some(old))?;
+        let is_superseded = self.is_superseded(successor);
+        let restraint = Restraint { growth_only: is_superseded, keeps_taints: is_superseded };
+        let changes = self.in_place(successor, restraint, Some(old))?;
         self.change_in_place(successor, &changes, None)?;
         let is_verified = is_sound(successor)
             && changes.is_complete
@@ -226,6 +240,7 @@ impl Planner<'_> {
             self.plan.successor = Some(Successor {
                 name: id.name().into(),
                 base_name: Some(self.at.wanted_name.to_owned()).filter(|base| base != id.name()),
+                old_size: Some(self.count(old)?.desired),
                 written_size: Some(self.desired.config.scaling_config.desired_size.unwrap_or(NO_SIZE)),
                 ..Successor::default()
             });

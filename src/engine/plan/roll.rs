@@ -149,7 +149,6 @@ impl Planner<'_> {
             return self.provide_template(Reason::Updating).map(drop);
         }
         if self.plan.memory.attempt(Action::Roll, group.id.name()).is_none() && self.is_free() {
-            self.inside_window(&what)?;
             self.recall_rolls(&step, wanted)?;
         }
         let memory = &self.plan.memory;

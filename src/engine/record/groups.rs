@@ -26,7 +26,7 @@ pub fn take_in(sighting: &Sighting<'_>, draft: &mut StatusDraft) {
     let (observed, status) = (sighting.observed, &mut draft.status);
     let ours: Vec<&Group> = observed.ours.iter().chain(&observed.successor).collect();
     record_foreign_groups(&ours, &observed.foreign, sighting.template_name, status);
-    lost::recover(status, &ours, sighting.template_name);
+    lost::recover(sighting.object, status, &ours, sighting.template_name);
     record_successor(sighting, status);
     match &observed.ours {
         Some(group) => record_ours(sighting, group, status),
@@ -79,6 +79,7 @@ fn record_ours(sighting: &Sighting<'_>, group: &Group, status: &mut NodeGroupSta
     let before = status.at_provider.as_ref().filter(|before| before.arn == group.arn);
     if before.is_none_or(|before| software(&before.config) != software(&group.config)) {
         memory.unfinished_roll = None;
+        pins::follow_template(&mut status.resolved);
     }
     if matches!(group.state(), State::Active | State::Updating | State::Degraded) {
         memory.remake = None;
@@ -130,6 +131,7 @@ fn record_absence(sighting: &Sighting<'_>, draft: &mut StatusDraft) {
     let was_expected = memory.delete_is_committed(id.name()) || object.metadata.deletion_timestamp.is_some();
     if existed {
         memory.forget_group(id.name());
+        pins::hand_over(&mut status.resolved);
     }
     status.at_provider = foreign.filter(|_| only_observes(&object.spec)).map(Into::into);
     (status.update, memory.unfinished_roll) = (None, None);

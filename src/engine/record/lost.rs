@@ -3,16 +3,23 @@
 use super::pins;
 use crate::api::memory::{AttemptState, TemplateMemory};
 use crate::api::resolved::{ParameterState, Resolved};
-use crate::api::{NodeGroupStatus, tag};
+use crate::api::{NodeGroup, NodeGroupStatus, tag};
 use crate::engine::plan::Action;
 use crate::model::{Config, Group};
 
 /// As a size that was acted on: the spec had none, which is not the same as status having been lost.
 pub const NO_SIZE: i32 = -1;
 
-/// Forgets what status cannot know, if one of `ours` is news to it.
-pub(super) fn recover(status: &mut NodeGroupStatus, ours: &[&Group], template_name: &str) {
-    if ours.iter().all(|group| is_expected(status, group)) {
+/// Status was written for an earlier object, so anything may have happened since.
+pub fn is_restored(object: &NodeGroup, status: &NodeGroupStatus) -> bool {
+    status.memory.uid.as_ref().zip(object.metadata.uid.as_ref()).is_some_and(|(recorded, uid)| recorded != uid)
+}
+
+/// Forgets what status cannot know, if it was restored or one of `ours` is news to it.
+pub(super) fn recover(object: &NodeGroup, status: &mut NodeGroupStatus, ours: &[&Group], template_name: &str) {
+    let is_restored = is_restored(object, status);
+    status.memory.uid.clone_from(&object.metadata.uid);
+    if !is_restored && ours.iter().all(|group| is_expected(status, group)) {
         if let Some(group) = ours.first() {
             doubt_template_groups(status, group);
         }

@@ -13,7 +13,7 @@ mod tests;
 
 pub use groups::{Sighting, take_in};
 pub use history::{past_rolls, size_was_sent, unfinished_rolls};
-pub use lost::{NO_SIZE, Trust, size_baseline, trust};
+pub use lost::{NO_SIZE, Trust, is_restored, size_baseline, trust};
 pub use released::is_edited_since_release;
 
 use super::plan::Time;

@@ -50,9 +50,15 @@ pub fn add(resolved: &mut Resolved, path: &str, hash: &str, values: &[String]) {
     }
 }
 
-/// A successor has become the group. It earns its own pins, by having the values that were recorded for it.
+/// The group is gone. The next earns its own pins, by having the values that were recorded for it.
 pub(super) fn hand_over(resolved: &mut Resolved) {
     resolved.pins.retain(|path, _| path == TEMPLATE_GROUPS);
+}
+
+/// The group runs another version of its template, which has the security groups that were last resolved.
+pub(super) fn follow_template(resolved: &mut Resolved) {
+    let resolved_to = resolved.security_group_ids.clone().unwrap_or_default();
+    resolved.pins.retain(|_, pin| pin.values.as_ref().is_none_or(|values| *values == resolved_to));
 }
 
 /// Status no longer vouches for this field.

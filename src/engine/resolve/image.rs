@@ -43,7 +43,7 @@ fn differs(desired: &Desired, group: &Group) -> bool {
         (wanted, live) => (wanted.is_some() || desired.template.is_some()) && live.is_none(),
     };
     other_template
-        || (desired.template.is_some() && desired.template_has_instance_type)
+        || (desired.template.is_some() && desired.template_instance_type.is_some())
         || (group.has_custom_image() && !inherits_template(desired, group))
         || [Field::InstanceTypes, Field::AmiFamily].into_iter().any(|it| immutable_field(it, desired, live).is_some())
         || (desired.ami_family.is_some() && live.ami_type.as_deref().and_then(Family::of).is_none())

@@ -59,3 +59,18 @@ fn one_for_a_replacement_that_was_undone_does_not_count_for_the_next() {
     w.edit("workers", "{upgrade: null, forProvider: {capacityType: SPOT}}");
     assert_waits_despite_the_annotation(&w);
 }
+
+#[test]
+fn nor_does_one_for_an_edit_that_was_undone_before_its_window() {
+    let w = World::start();
+    w.settled("workers", WAITS);
+    w.edit("workers", closed_window());
+    w.annotate("workers", RETIRE, "workers");
+    w.edit("workers", TO_ARM);
+    w.wait_reason("workers", "WaitingForWindow");
+    w.edit("workers", UNDO);
+    w.wait_synced("workers");
+
+    w.edit("workers", "{upgrade: null, forProvider: {capacityType: SPOT}}");
+    assert_waits_despite_the_annotation(&w);
+}

@@ -204,3 +204,44 @@ fn an_error_that_may_pass_is_waited_out_for_five_minutes() {
     // At 60 times the speed.
     assert!(sent.duration_since(asked).as_secs() >= 5);
 }
+
+#[test]
+fn an_on_change_size_does_not_stand_for_an_old_group_that_has_grown_since() {
+    let w = World::start();
+    w.settled("workers", WAITS);
+    w.aws.autoscale("workers", 4);
+    let edit =
+        "{desiredSizePolicy: OnChange, forProvider: {instanceTypes: [m7g.large], scalingConfig: {desiredSize: 3}}}";
+    w.edit("workers", edit);
+    w.wait_reason("workers", "WaitingForApproval");
+    let name = successor(&w, "ACTIVE");
+    w.aws.autoscale("workers", 37);
+
+    w.annotate("workers", RETIRE, "workers");
+    w.wait_synced("workers");
+    assert_eq!(sizes(&w, &name), [37]);
+}
+
+#[test]
+fn a_shrink_waits_for_a_roll_that_changes_the_instance_type_and_for_no_other() {
+    let w = World::start();
+    w.aws.add_template("theirs", "{InstanceType: m5.large}");
+    w.aws.add_template_version("theirs", "{InstanceType: m5.large, KeyName: ops}");
+    w.aws.add_template_version("theirs", "{InstanceType: m5.4xlarge}");
+    let asking = |version: &str, size: i64| {
+        let template = json!({"name": "theirs", "version": version});
+        json!({"forProvider": {"launchTemplate": template, "scalingConfig": {"maxSize": 30, "desiredSize": size}}})
+    };
+    w.settled("workers", asking("1", 30));
+    w.edit("workers", closed_window());
+
+    for (version, size) in [("2", 24), ("3", 3)] {
+        w.edit("workers", asking(version, size));
+        w.wait_reason("workers", "WaitingForWindow");
+        w.assert_quiet();
+        assert_eq!(w.aws.nodes("workers"), 24);
+    }
+    w.edit("workers", "upgrade: null");
+    w.wait_synced("workers");
+    assert_eq!((w.aws.rolls("workers"), w.aws.nodes("workers")), (1, 3));
+}

@@ -64,3 +64,24 @@ fn a_delete_whose_reply_was_lost_commits_though_later_sends_are_refused() {
     assert_eq!(survivor(&w)["instanceTypes"], json!(["m5.large"]));
     crate::day_two::replacement::assert_no_gap(&w);
 }
+
+#[test]
+fn a_revert_that_comes_too_late_does_not_shrink_the_successor() {
+    let w = World::start();
+    let large = "forProvider: {instanceTypes: [m5.4xlarge], scalingConfig: {minSize: 3, maxSize: 4, desiredSize: 3}}";
+    let small = "forProvider: {instanceTypes: [m5.large], scalingConfig: {minSize: 20, maxSize: 30, desiredSize: 24}}";
+    w.settled("workers", large);
+    w.aws.inject(Fault::unavailable().on("DeleteNodegroup"));
+    w.edit("workers", "replacementPolicy: CreateBeforeDelete");
+    w.edit("workers", small);
+    w.wait_calls("DeleteNodegroup", 1);
+    let name = successor(&w, "ACTIVE");
+
+    w.edit("workers", "replacementPolicy: null");
+    w.edit("workers", large);
+    w.wait_for("workers", is_current);
+    w.aws.clear_faults();
+    w.wait_reason("workers", "ImmutableField");
+    w.assert_quiet();
+    assert_eq!(w.aws.nodes(&name), 24);
+}

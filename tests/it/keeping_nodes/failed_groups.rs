@@ -113,3 +113,98 @@ fn the_old_group_is_grown_before_a_failed_successor_with_nodes_goes() {
     survivor(&w);
     assert_eq!(w.aws.nodes("workers"), 6);
 }
+
+#[test]
+fn a_request_that_is_meant_for_a_denied_tag_deletes_nothing() {
+    let w = adopted();
+    w.aws.inject(Fault::deny().on("TagResource"));
+    w.edit("workers", "forProvider: {tags: {cost: '1'}}");
+    w.wait_reason("workers", "AccessDenied");
+    w.aws.clear_faults();
+
+    w.annotate("workers", REQUEST, "now");
+    w.wait_for("workers", |it| is_current(it) && reason(it) == "CreateFailed");
+    w.assert_quiet();
+    assert_eq!(w.aws.group("workers")["tags"]["cost"], "1");
+    assert_eq!(w.aws.count("DeleteNodegroup"), 0);
+}
+
+#[test]
+fn a_request_that_the_policies_forbid_does_not_lie_in_wait() {
+    let w = adopted();
+    w.edit("workers", "managementPolicies: [Observe, Update]");
+    w.annotate("workers", REQUEST, "now");
+    w.wait_for("workers", |it| it["status"]["memory"]["requestedAt"] == "now");
+
+    w.edit("workers", "managementPolicies: null");
+    w.wait_for("workers", |it| is_current(it) && reason(it) == "CreateFailed");
+    w.assert_quiet();
+    assert_eq!(w.aws.count("DeleteNodegroup"), 0);
+}
+
+#[test]
+fn it_is_not_deleted_while_the_next_could_not_be_created() {
+    let w = adopted();
+    w.edit("workers", "forProvider: {version: '1.34'}");
+    w.annotate("workers", REQUEST, "now");
+    w.wait_for("workers", |it| it["status"]["memory"]["requestedAt"] == "now" && reason(it) == "WaitingForCluster");
+    w.assert_quiet();
+    assert_eq!(w.aws.count("DeleteNodegroup"), 0);
+}
+
+/// An adopted group that failed in this way, beside its successor, whose name is given.
+fn beside_a_successor(w: &World, failure: Failure) -> String {
+    w.aws.fail(failure);
+    w.aws.add_group("workers", "{instanceTypes: [m5.large], scalingConfig: {minSize: 1, maxSize: 50, desiredSize: 6}}");
+    let mut spec = WAITS.value();
+    spec["adoptionPolicy"] = "IfUnowned".into();
+    w.create("workers", spec);
+    w.wait_for("workers", |it| is_current(it) && reason(it) == "CreateFailed");
+    w.edit("workers", TO_ARM);
+    w.wait_reason("workers", "WaitingForApproval");
+    successor(w, "ACTIVE")
+}
+
+#[test]
+fn nodes_that_may_have_joined_late_are_counted_before_it_is_retired() {
+    let w = World::start();
+    let name = beside_a_successor(&w, Failure::new(Phase::Create, "NodeCreationFailure"));
+    w.aws.autoscale("workers", 37);
+
+    w.annotate("workers", RETIRE, "workers");
+    w.wait_synced("workers");
+    assert_eq!(w.aws.nodes(&name), 37);
+}
+
+#[test]
+fn its_successor_does_not_take_a_size_that_is_meant_for_a_third_type() {
+    let w = World::start();
+    let name = beside_a_successor(&w, short_of_capacity(5));
+    w.aws.autoscale(&name, 24);
+
+    w.edit("workers", "forProvider: {instanceTypes: [m5.4xlarge], scalingConfig: {maxSize: 3}}");
+    w.wait_reason("workers", "WaitingForApproval");
+    w.assert_quiet();
+    assert_eq!(w.aws.nodes(&name), 24);
+}
+
+#[test]
+fn a_request_lets_a_failed_successor_go_where_the_old_group_cannot_grow() {
+    let w = World::start();
+    w.settled("workers", WAITS);
+    w.aws.autoscale("workers", 10);
+    w.aws.limit_nodes("workers", Some(2));
+    w.aws.set_issues("workers", &["AsgInstanceLaunchFailures"]);
+    w.aws.fail(short_of_capacity(6));
+    w.edit("workers", "{replacementPolicy: CreateBeforeDelete, forProvider: {instanceTypes: [m7g.large]}}");
+    w.wait_for("workers", |it| is_current(it) && reason(it) == "CreateFailed");
+
+    w.edit("workers", "forProvider: {instanceTypes: [m5.4xlarge]}");
+    let waiting = w.wait_reason("workers", "Replacing");
+    assert_contains(message(&waiting), &["has 6 instances", "AsgInstanceLaunchFailures", REQUEST]);
+    assert_eq!(w.aws.count("DeleteNodegroup"), 0);
+
+    w.annotate("workers", REQUEST, "now");
+    let name = w.wait_synced("workers")["status"]["externalName"].text().to_owned();
+    assert_eq!(w.aws.nodes(&name), 10);
+}

@@ -126,3 +126,40 @@ fn the_version_of_a_failed_roll_that_was_undone_is_kept_until_a_roll_succeeds() 
     w.wait_until("both older versions to go", || versions() == [3]);
     assert_eq!(message(&w.wait_synced("workers")), "AWS matches the spec");
 }
+
+#[test]
+fn a_family_whose_pods_use_another_device_holds_until_that_has_a_size() {
+    let w = World::start();
+    let mut spec = with_data("blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 200}}]");
+    spec["replacementPolicy"] = "CreateBeforeDelete".into();
+    w.settled("workers", spec);
+
+    w.edit("workers", "forProvider: {amiFamily: Bottlerocket}");
+    assert_contains(message(&w.wait_reason("workers", "InvalidSpec")), &["/dev/xvdb", "200"]);
+    assert_eq!(w.aws.written(), [""; 0]);
+
+    w.edit("workers", with_data("blockDeviceMappings: [{deviceName: /dev/xvdb, ebs: {volumeSize: 200}}]"));
+    assert_ne!(w.wait_synced("workers")["status"]["externalName"], "prod:workers");
+}
+
+#[test]
+fn the_sources_of_ssh_are_named_with_the_key_that_would_be_lost() {
+    let w = World::start();
+    w.settled("workers", "forProvider: {remoteAccess: {ec2SshKey: ops, sourceSecurityGroupIds: [sg-bastion]}}");
+    w.edit(
+        "workers",
+        "{replacementPolicy: CreateBeforeDelete, forProvider: {remoteAccess: null, launchTemplate: {data: {monitoring: {enabled: true}}}}}",
+    );
+    let held = w.wait_reason("workers", "InvalidSpec");
+    assert_contains(&held["status"]["pendingChanges"].to_string(), &["key ops open to sg-bastion"]);
+}
+
+#[test]
+fn a_role_that_may_not_read_auto_scaling_tags_still_replaces_and_is_warned() {
+    let w = World::start();
+    w.aws.inject(Fault::deny().on("autoscaling"));
+    w.settled("workers", "replacementPolicy: CreateBeforeDelete");
+    w.edit("workers", TO_ARM);
+    assert_ne!(w.wait_synced("workers")["status"]["externalName"], "prod:workers");
+    assert_contains(w.wait_event("workers", "AccessDenied")["note"].text(), &["Auto Scaling tags"]);
+}

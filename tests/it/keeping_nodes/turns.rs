@@ -100,3 +100,37 @@ fn a_group_that_waits_for_a_person_holds_no_turn() {
     w.edit("next", IS_EDITED);
     w.wait_synced("next");
 }
+
+#[test]
+fn nor_does_one_whose_failed_roll_a_replacement_has_overtaken() {
+    let w = World::setup().flag("--max-concurrent-rollouts", "1").start();
+    let mut spec = WAITS.value();
+    spec["forProvider"]["version"] = "1.32".into();
+    w.settled("workers", spec);
+    w.settled("other", "forProvider: {version: '1.32'}");
+    w.aws.fail(Failure::new(Phase::Roll, "PodEvictionFailure").group("workers").always());
+    let rolling = w.aws.hold(Phase::Roll);
+    w.edit("workers", "forProvider: {version: '1.33'}");
+    w.wait_calls("UpdateNodegroupVersion", 1);
+    w.edit("workers", "forProvider: {instanceTypes: [m5.4xlarge]}");
+    w.wait_for("workers", is_current);
+    rolling.release();
+    w.wait_reason("workers", "WaitingForApproval");
+
+    w.edit("other", "forProvider: {version: '1.33'}");
+    w.wait_synced("other");
+    assert_eq!(w.aws.rolls("other"), 1);
+}
+
+#[test]
+fn a_failed_roll_bars_again_after_lost_status_though_its_window_is_closed() {
+    let w = World::start();
+    w.settled("workers", "forProvider: {version: '1.32'}");
+    w.aws.fail(Failure::new(Phase::Roll, "PodEvictionFailure").always());
+    w.edit("workers", "forProvider: {version: '1.33'}");
+    w.wait_reason("workers", "UpdateFailed");
+    w.edit("workers", closed_window());
+
+    w.wipe_status("workers");
+    assert_eq!(state(&w.wait_reason("workers", "UpdateFailed")), "Stalled");
+}

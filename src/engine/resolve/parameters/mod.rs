@@ -106,13 +106,9 @@ pub async fn bind(
     records
 }
 
-/// The group may have a value that this parameter read from a source, which a default must not silently replace.
+/// The group may have a value of this parameter's, which a default must not silently replace.
 fn guards_a_value(record: &ResolvedParameter) -> bool {
-    match record.state {
-        ParameterState::Unconfirmed | ParameterState::Redirected => true,
-        ParameterState::Resolved => record.from != SPEC,
-        ParameterState::Defaulted | ParameterState::Waiting => false,
-    }
+    !matches!(record.state, ParameterState::Defaulted | ParameterState::Waiting)
 }
 
 /// The record that shows that this source once had a value, under whatever name.

@@ -60,7 +60,7 @@ pub async fn referenced(draft: &mut Draft, cloud: &dyn Cloud, live: Option<Live<
                 version: is_managed.then(|| found.number.to_string()),
             });
             desired.custom_image = found.image_id.is_some();
-            desired.template_has_instance_type = found.instance_type.is_some();
+            desired.template_instance_type = found.instance_type.clone();
             desired.template_settings = found.node_settings;
             found.instance_type
         }
@@ -80,7 +80,7 @@ pub async fn own(draft: &mut Draft, cloud: &dyn Cloud, cluster: &str, live: Opti
     let mut instance_types = Vec::new();
     if holds_instance_type(&data) {
         instance_types = draft.desired.config.instance_types.take().unwrap_or_default();
-        draft.desired.template_has_instance_type = true;
+        draft.desired.template_instance_type = Some(instance_types.first().cloned().unwrap_or_default());
     }
     if !inputs(&data).into_iter().chain([Field::LaunchTemplateData]).all(|field| draft.desired.knows(field)) {
         draft.forget(Field::LaunchTemplateData);
