@@ -1,8 +1,11 @@
 //! What the API server cannot see, and the controller would stall on.
 
+use serde_json::Value;
+
 use super::{Fault, Stage};
 use crate::api::{ForProvider, NodeGroup, annotation};
 use crate::engine::resolve;
+use crate::model::checks::limits;
 use crate::model::window::Windows;
 use crate::model::{ExternalId, halves};
 
@@ -11,6 +14,15 @@ pub fn check(object: &NodeGroup) -> Vec<Fault> {
     let faults = offline.problems.into_iter().map(Fault::in_spec);
     let faults = faults.chain(name(object, &offline.for_provider)).chain(windows(object));
     faults.map(|fault| Fault { stage: Stage::Controller, ..fault }).collect()
+}
+
+/// The controller does not look into an object that is too large.
+pub fn size(object: &Value) -> Option<Fault> {
+    let managed = limits::stored_size(&object["metadata"]["managedFields"]);
+    let size_of =
+        |part: &str| limits::stored_size(&object[part]).saturating_sub(if part == "spec" { 0 } else { managed });
+    let (part, message) = limits::excess(size_of)?;
+    Some(Fault { stage: Stage::Controller, ..Fault::new(part, message) }.fix("make it smaller".to_owned()))
 }
 
 /// A half that is not known yet is taken to be right.

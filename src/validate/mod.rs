@@ -19,6 +19,10 @@ use crate::model::checks::{self, Kind, Problem};
 
 const GROUP: &str = "eks.paddock.dev";
 const API_VERSION: &str = "eks.paddock.dev/v1alpha1";
+/// An object shows this many of its problems, and the number of the rest.
+const MOST_SHOWN: usize = 100;
+/// The API server reads no larger request.
+const MOST_REQUEST_BYTES: usize = 3 << 20;
 
 /// Who would refuse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -133,6 +137,18 @@ fn examine(mut object: Value, source: Option<&Node>) -> (Vec<Fault>, Option<Node
         fields.remove("status");
     }
 
+    let size = object.to_string().len();
+    if size > MOST_REQUEST_BYTES {
+        let limit = MOST_REQUEST_BYTES >> 20;
+        return (
+            vec![Fault::new(
+                "",
+                format!("the object takes {size} bytes as JSON, and the API server reads at most {limit} MiB"),
+            )],
+            None,
+        );
+    }
+
     let schema::Faults { shape: mut faults, bounds } = schema::check(kind, &mut object, source);
     let is_well_formed = faults.is_empty();
     faults.extend(metadata::check(kind, &object["metadata"]));
@@ -141,9 +157,10 @@ fn examine(mut object: Value, source: Option<&Node>) -> (Vec<Fault>, Option<Node
     if kind != Kind::NodeGroup || !is_well_formed {
         return (faults, None);
     }
+    let too_large = controller::size(&object);
     match serde_path_to_error::deserialize::<_, NodeGroup>(object) {
         Ok(node_group) => {
-            add_elsewhere(&mut faults, controller::check(&node_group));
+            add_elsewhere(&mut faults, too_large.map_or_else(|| controller::check(&node_group), |fault| vec![fault]));
             (faults, Some(node_group))
         }
         Err(error) => {
@@ -177,5 +194,10 @@ fn place(document: &Document, faults: Vec<Fault>) -> Vec<Finding> {
     let twice = twice.map(|error| finding(error.span.unwrap_or_default(), Fault::new("", error.message)));
     let mut findings: Vec<_> = placed.chain(twice).collect();
     findings.sort_by_key(|finding| finding.span.start);
+    let rest = findings.split_off(findings.len().min(MOST_SHOWN));
+    if let Some(first) = rest.iter().find(|finding| finding.fault.stage == Stage::Admission).or(rest.first()) {
+        let fault = Fault::new("", format!("this object has {} more problems, which are not shown", rest.len()));
+        findings.push(finding(first.span, Fault { stage: first.fault.stage, ..fault }));
+    }
     findings
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde_json::{Map, Value, json};
 
 use super::suggest::{self, clip};
-use super::{Fault, fixes, metadata};
+use super::{Fault, MOST_SHOWN, fixes, metadata};
 use crate::input::Node;
 use crate::model::checks::Kind;
 use crate::model::crd;
@@ -99,10 +99,15 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    /// Finding a fix is slow, so it is left out for a fault that will not be shown.
+    fn fix(&self, find: impl FnOnce() -> Option<String>) -> Option<String> {
+        (self.faults.shape.len() < MOST_SHOWN).then(find)?
+    }
+
     fn value(&mut self, path: &str, schema: &Value, value: &mut Value) {
         let Some(wanted) = Type::of(schema) else { return };
         if !wanted.takes(value) {
-            let fix = fixes::for_type(schema, value, self.source.and_then(|source| source.at(path)));
+            let fix = self.fix(|| fixes::for_type(schema, value, self.source.and_then(|source| source.at(path))));
             let message = format!("must be {}, not {}", wanted.name(), describe(value));
             // What lies within it is not for the rules to judge.
             *value = Value::Null;
@@ -135,7 +140,7 @@ impl Walk<'_> {
         let words: Vec<_> = texts(&schema["enum"]).collect();
         if !words.is_empty() && !words.contains(&text) {
             let fault = Fault::new(path, format!("{:?} must be one of {}", clip(text), words.join(", ")));
-            self.faults.shape.push(fault.fix(suggest::word(text, &words)));
+            self.faults.shape.push(fault.fix(self.fix(|| suggest::word(text, &words))));
         }
     }
 
@@ -148,7 +153,8 @@ impl Walk<'_> {
                 Some(schema) => self.value(&below(path, name), schema, field),
                 None => {
                     let fault = Fault { in_name: true, ..Fault::new(below(path, name), "is not a known field") };
-                    self.faults.shape.push(fault.fix(suggest::field(name, path, schema, self.root)));
+                    let fix = self.fix(|| Some(suggest::field(name, path, schema, self.root)));
+                    self.faults.shape.push(fault.fix(fix));
                 }
             }
         }

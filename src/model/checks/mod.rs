@@ -3,6 +3,7 @@
 
 mod cel;
 mod evaluate;
+pub mod limits;
 mod rule;
 mod rules;
 #[cfg(test)]
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::api::ForProvider;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
     /// The path below what was checked, such as `labels[team]` or `taints[0].effect`.
     pub path: String,
