@@ -1,6 +1,6 @@
 //! The passes that share one rate limit, and that fail together when their account does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -43,40 +43,75 @@ pub enum Class {
     Poll,
 }
 
-/// A lane's bid for a worker. The least wins.
+/// The bid of one namespace in one lane for a worker. The least wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Offer {
     is_paced: bool,
+    /// The workers that the namespace holds. Paced passes wait for the rate limit and not for those, so they say 0.
+    held: usize,
     running: usize,
-    ticket: i64,
+    turn: i64,
     pub class: Class,
+}
+
+/// One namespace's part of a lane.
+#[derive(Default)]
+struct Tenant {
+    /// By class, then by ticket.
+    queues: [BTreeMap<i64, Arc<Key>>; 3],
+    running: usize,
+    /// The ticket at which it came or last started a pass, so that namespaces take turns.
+    turn: i64,
+    /// Follow-ups and polls take turns, so that neither starves.
+    poll_is_next: bool,
+}
+
+impl Tenant {
+    fn waiting(&self) -> usize {
+        self.queues.iter().map(BTreeMap::len).sum()
+    }
+
+    fn next(&self) -> Option<Class> {
+        let paced = if self.poll_is_next { [Class::Poll, Class::FollowUp] } else { [Class::FollowUp, Class::Poll] };
+        [Class::Change].into_iter().chain(paced).find(|class| !self.queues[*class as usize].is_empty())
+    }
 }
 
 #[derive(Default)]
 pub struct Traffic {
-    /// By class, then by ticket.
-    queues: [BTreeMap<i64, Arc<Key>>; 3],
+    tenants: HashMap<String, Tenant>,
     running: usize,
     running_paced: u32,
     /// A paced pass pays for one call as it starts. These are the calls paid for and not made yet.
     prepaid: u32,
     /// When the calls so far are paid off, and the next paced pass may start.
     paid_at: Option<Instant>,
-    /// Follow-ups and polls take turns, so that neither starves.
-    poll_is_next: bool,
 }
 
 impl Traffic {
-    pub fn queue(&mut self, class: Class) -> &mut BTreeMap<i64, Arc<Key>> {
-        &mut self.queues[class as usize]
+    pub fn push(&mut self, key: &Arc<Key>, class: Class, ticket: i64, turn: i64) {
+        let tenant = self.tenants.entry(key.namespace.clone()).or_insert_with(|| Tenant { turn, ..Tenant::default() });
+        tenant.queues[class as usize].insert(ticket, key.clone());
+    }
+
+    pub fn withdraw(&mut self, key: &Key, class: Class, ticket: i64) {
+        self.change(key, |tenant| drop(tenant.queues[class as usize].remove(&ticket)));
+    }
+
+    fn change(&mut self, key: &Key, change: impl FnOnce(&mut Tenant)) {
+        let Some(tenant) = self.tenants.get_mut(&key.namespace) else { return };
+        change(tenant);
+        if tenant.running + tenant.waiting() == 0 {
+            self.tenants.remove(&key.namespace);
+        }
     }
 
     pub fn waiting(&self) -> usize {
-        self.queues.iter().map(BTreeMap::len).sum()
+        self.tenants.values().map(Tenant::waiting).sum()
     }
 
     pub fn is_idle(&self, now: Instant) -> bool {
-        self.running == 0 && self.waiting() == 0 && !self.owes(now)
+        self.tenants.is_empty() && !self.owes(now)
     }
 
     /// When the budget next allows a pass that is waiting for it.
@@ -84,28 +119,46 @@ impl Traffic {
         self.paid_at.filter(|_| self.owes(now) && self.waiting() > 0)
     }
 
-    /// A lane gets a worker only while it holds fewer than are free. So one lane takes at most half, and several that
-    /// hang still leave some. Paced passes stop earlier, which leaves room for the lane's own changes.
-    pub fn offer(&self, free_workers: usize, now: Instant) -> Option<Offer> {
-        let first = |class: Class| {
-            let (&ticket, _) = self.queues[class as usize].first_key_value()?;
-            Some(Offer { is_paced: class != Class::Change, running: self.running, ticket, class })
-        };
-        if let Some(change) = first(Class::Change) {
-            return (self.running < free_workers).then_some(change);
-        }
-        if 2 * self.running >= free_workers || self.owes(now) {
-            return None;
-        }
-        let (follow_up, poll) = (first(Class::FollowUp), first(Class::Poll));
-        if self.poll_is_next { poll.or(follow_up) } else { follow_up.or(poll) }
+    /// The best bid, with the namespace that makes it. `held` counts each namespace's workers over all lanes.
+    ///
+    /// A lane gets a worker only while it holds fewer than are free. So one lane takes half, and several that hang
+    /// still leave some. Paced passes stop earlier, which leaves room for the lane's own changes.
+    ///
+    /// A namespace stops at three times as many as are free, whatever its lanes. One that has nothing running in a
+    /// lane may go on until the lane reaches that too, so that others who fill the lane do not keep it out.
+    pub fn offer(&self, free: usize, held: &HashMap<String, usize>, now: Instant) -> Option<(Offer, &str)> {
+        let offers = self.tenants.iter().filter_map(|(namespace, tenant)| {
+            let class = tenant.next()?;
+            let is_paced = class != Class::Change;
+            let held = held.get(namespace).copied().unwrap_or_default();
+            let room = free.min((3 * free).saturating_sub(held));
+            let is_kept_out = tenant.running == 0 && room > 0;
+            let may_start = if is_paced {
+                !self.owes(now) && (2 * self.running < room || (is_kept_out && self.running < 2 * free))
+            } else {
+                self.running < room || (is_kept_out && self.running < 3 * free)
+            };
+            let held = if is_paced { 0 } else { held };
+            let offer = Offer { is_paced, held, running: self.running, turn: tenant.turn, class };
+            may_start.then_some((offer, namespace.as_str()))
+        });
+        offers.min()
     }
 
-    pub fn start(&mut self, class: Class, call_cost: Duration, now: Instant) -> Option<Arc<Key>> {
-        let (_, key) = self.queue(class).pop_first()?;
+    pub fn start(
+        &mut self,
+        namespace: &str,
+        class: Class,
+        turn: i64,
+        call_cost: Duration,
+        now: Instant,
+    ) -> Option<Arc<Key>> {
+        let tenant = self.tenants.get_mut(namespace)?;
+        let (_, key) = tenant.queues[class as usize].pop_first()?;
+        (tenant.running, tenant.turn) = (tenant.running + 1, turn);
         self.running += 1;
         if class != Class::Change {
-            self.poll_is_next = class == Class::FollowUp;
+            tenant.poll_is_next = class == Class::FollowUp;
             self.running_paced += 1;
             self.prepaid += 1;
             self.charge(call_cost, now);
@@ -122,7 +175,8 @@ impl Traffic {
         }
     }
 
-    pub fn finished(&mut self, class: Class, call_cost: Duration) {
+    pub fn finished(&mut self, key: &Key, class: Class, call_cost: Duration) {
+        self.change(key, |tenant| tenant.running -= 1);
         self.running -= 1;
         if class != Class::Change {
             self.running_paced -= 1;

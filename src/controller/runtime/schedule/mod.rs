@@ -1,7 +1,8 @@
 //! Decides which object gets a pass, and when. It does no I/O and is told the time.
 //!
 //! Objects wait in lanes, one per account and region. A change starts as soon as a worker is free. Anything else starts
-//! only when its lane's share of the rate limit has room, so it never holds a worker while it waits.
+//! only when its lane's share of the rate limit has room, so it never holds a worker while it waits. Within a lane,
+//! namespaces take turns, and none can take every worker.
 
 mod lane;
 mod pauses;
@@ -41,6 +42,8 @@ pub struct Schedule {
     /// The time that one AWS call takes out of a lane's budget for polls.
     call_cost: Duration,
     free_workers: usize,
+    /// The workers that each namespace holds.
+    held: HashMap<String, usize>,
     slots: HashMap<Arc<Key>, Slot>,
     timers: BTreeSet<(Instant, Arc<Key>)>,
     lanes: HashMap<Lane, Traffic>,
@@ -81,6 +84,7 @@ impl Schedule {
             pauses,
             call_cost: Duration::from_secs_f64(1.0 / (rate_limit * POLL_SHARE)),
             free_workers: workers,
+            held: HashMap::new(),
             slots: HashMap::new(),
             timers: BTreeSet::new(),
             lanes: HashMap::new(),
@@ -137,14 +141,18 @@ impl Schedule {
         }
         self.lanes.retain(|_, traffic| !traffic.is_idle(now));
 
-        let free = self.free_workers;
-        let offers = self.lanes.values_mut().filter_map(|traffic| Some((traffic.offer(free, now)?, traffic)));
-        if let Some((offer, traffic)) = offers.min_by_key(|(offer, _)| *offer)
-            && let Some(key) = traffic.start(offer.class, self.call_cost, now)
+        let offers =
+            self.lanes.iter().filter_map(|(lane, it)| Some((it.offer(self.free_workers, &self.held, now)?, lane)));
+        let best = offers.min_by_key(|(offer, _)| *offer);
+        if let Some((offer, namespace, lane)) = best.map(|((offer, it), lane)| (offer, it.to_owned(), lane.clone()))
+            && let Some(traffic) = self.lanes.get_mut(&lane)
+            && let Some(key) = traffic.start(&namespace, offer.class, self.tickets + 1, self.call_cost, now)
             && let Some(slot) = self.slots.get_mut(&key)
         {
             slot.state = State::Running(offer.class, Then::Nothing);
+            self.tickets += 1;
             self.free_workers -= 1;
+            *self.held.entry(namespace).or_default() += 1;
             return Step::Run(key, if offer.class == Class::Change { Urgency::Change } else { Urgency::Poll });
         }
         let budgets = self.lanes.values().filter_map(|traffic| traffic.held_until(now));
@@ -156,8 +164,11 @@ impl Schedule {
         let State::Running(class, then) = slot.state else { return };
         slot.state = State::Idle;
         self.free_workers += 1;
+        if let Some(held) = self.held.remove(&key.namespace).filter(|held| *held > 1) {
+            self.held.insert(key.namespace.clone(), held - 1);
+        }
         if let Some(traffic) = self.lanes.get_mut(&slot.lane) {
-            traffic.finished(class, self.call_cost);
+            traffic.finished(key, class, self.call_cost);
         }
         if let Some(place) = &outcome.place {
             slot.lane = place.into();
@@ -199,6 +210,7 @@ impl Schedule {
     /// Forgets the passes that were running, which have been cancelled, and all that waited.
     pub fn clear(&mut self) {
         self.free_workers += self.slots.values().filter(|slot| matches!(slot.state, State::Running(..))).count();
+        self.held.clear();
         self.slots.clear();
         self.timers.clear();
         self.lanes.clear();
@@ -215,7 +227,7 @@ impl Schedule {
             State::Timed(at, _) => _ = self.timers.remove(&(at, key.clone())),
             State::Ready(ticket, class) => {
                 if let Some(traffic) = self.lanes.get_mut(&slot.lane) {
-                    traffic.queue(class).remove(&ticket);
+                    traffic.withdraw(key, class, ticket);
                 }
             }
             State::Idle => {}
@@ -233,7 +245,7 @@ impl Schedule {
         self.tickets += 1;
         let ticket = if at_front { i64::MIN + self.tickets } else { self.tickets };
         slot.state = State::Ready(ticket, class);
-        self.lanes.entry(slot.lane.clone()).or_default().queue(class).insert(ticket, key.clone());
+        self.lanes.entry(slot.lane.clone()).or_default().push(key, class, ticket, self.tickets);
     }
 
     fn set_timer(&mut self, key: &Arc<Key>, at: Instant, class: Class) {

@@ -18,7 +18,9 @@ struct Ran {
 }
 
 fn key(name: impl ToString) -> Arc<Key> {
-    Arc::new(Key { namespace: "n".into(), name: name.to_string() })
+    let name = name.to_string();
+    let (namespace, name) = name.split_once('/').unwrap_or(("n", &name));
+    Arc::new(Key { namespace: namespace.into(), name: name.into() })
 }
 
 fn place(account: &str) -> AccountRegion {
@@ -143,6 +145,31 @@ fn polls_that_hang_leave_a_worker_for_a_change_in_their_account() {
 }
 
 #[test]
+fn a_namespace_that_hangs_leaves_workers_for_another_however_it_spreads_over_accounts() {
+    for accounts in [1, 2, 5, 64] {
+        for (start, victims_account) in [Start::Changed, Start::Unsettled].into_iter().zip(["0", "own"]) {
+            let mut rig = Rig::new();
+            (0..64).for_each(|name| rig.add(format!("hanging/{name}"), &(name % accounts).to_string(), Start::Changed));
+            assert!(rig.run(10, |_| None).len() <= 24);
+            for account in ["0", victims_account] {
+                rig.add("other/healthy", account, start);
+                assert_eq!(rig.run(1, |_| Some((1, Next::Idle)))[0].name, "healthy");
+            }
+        }
+    }
+}
+
+#[test]
+fn namespaces_take_turns_at_a_lanes_rate_limit() {
+    let mut rig = Rig::with(1000, Start::Unsettled);
+    rig.add("other/followed", "a", Start::Unsettled);
+    let mut ran = rig.run(60, |_| Some((1, Next::Soon)));
+    assert!(ran.len() > 400);
+    ran.retain(|ran| ran.name == "followed");
+    assert!(ran.len() > 10 && ran[0].at < 0.5 && gaps(&ran).iter().all(|gap| *gap < 5.5), "{ran:?}");
+}
+
+#[test]
 fn changes_during_a_pass_make_one_more_pass_after_it() {
     let mut rig = Rig::with(1, Start::Changed);
     assert_eq!(rig.run(1, |_| None).len(), 1);
@@ -162,8 +189,8 @@ fn a_removed_object_leaves_nothing_behind() {
     (0..3).for_each(|name| rig.schedule.remove(&key(name)));
     rig.schedule.finished(&key(0), &Outcome { next: POLL, place: None }, rig.now);
     assert!(rig.run(100, |_| None).is_empty());
-    let Schedule { slots, timers, lanes, free_workers, .. } = rig.schedule;
-    assert_eq!((slots.len(), timers.len(), lanes.len(), free_workers), (0, 0, 0, 32));
+    let Schedule { slots, timers, lanes, held, free_workers, .. } = rig.schedule;
+    assert_eq!((slots.len(), timers.len(), lanes.len(), held.len(), free_workers), (0, 0, 0, 0, 32));
 }
 
 #[test]
