@@ -7,12 +7,17 @@ use std::time::{Duration, SystemTime};
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
+use aws_sdk_sts::operation::assume_role::AssumeRoleError;
+use aws_sdk_sts::operation::assume_role_with_web_identity::AssumeRoleWithWebIdentityError;
+use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
+use aws_smithy_runtime_api::client::result::SdkError;
+use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Options;
-use super::error::{required, root_cause, steady};
+use super::error::{Failure, required, root_cause, steady};
 use super::gate::{Gate, Operation};
 use crate::api::provider_config::AssumeRole;
 use crate::ports::cloud::{Error, ErrorKind, Result, Urgency};
@@ -24,6 +29,10 @@ const ASSUMED_LIFE: Duration = Duration::from_secs(20 * 60);
 const CHAIN_TIMEOUT: Duration = Duration::from_secs(30);
 const MISSING: &str = "none were found; in a cluster, give Paddock's service account a role with EKS Pod Identity or \
                        IRSA; elsewhere, set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+
+const IRSA_TRUST: &str = "check the trust policy of the role in AWS_ROLE_ARN: it must name the cluster's OIDC provider, the \
+                          audience sts.amazonaws.com, and Paddock's service account with its namespace";
+const PROFILE_TRUST: &str = "check the profile's role_arn and that role's trust policy";
 
 enum CredentialSource {
     Chain(Option<SharedCredentialsProvider>),
@@ -141,8 +150,32 @@ async fn from_chain(chain: Option<&SharedCredentialsProvider>) -> Result<Credent
         CredentialsError::InvalidConfiguration(_) => {
             fail(ErrorKind::Denied, &format!("their settings are wrong: {}", root_cause(&error)))
         }
-        _ => fail(ErrorKind::Retry, &format!("they cannot be loaded: {}", root_cause(&error))),
+        _ => (sts_failure::<AssumeRoleWithWebIdentityError>(&error, "AssumeRoleWithWebIdentity", IRSA_TRUST))
+            .or_else(|| sts_failure::<AssumeRoleError>(&error, "AssumeRole", PROFILE_TRUST))
+            .unwrap_or_else(|| fail(ErrorKind::Retry, &format!("they cannot be loaded: {}", root_cause(&error)))),
     })
+}
+
+/// What STS answered to a source of the SDK's chain, if that is why the chain failed.
+fn sts_failure<E: ProvideErrorMetadata + std::error::Error + 'static>(
+    error: &CredentialsError,
+    operation: &'static str,
+    way_out: &str,
+) -> Option<Error> {
+    let mut causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| (*error).source());
+    let SdkError::ServiceError(answer) = causes.find_map(|cause| cause.downcast_ref::<SdkError<E, HttpResponse>>())?
+    else {
+        return None;
+    };
+    Some(role_refused(Failure::answer(answer.raw(), answer.err()).to_error(operation), way_out))
+}
+
+/// Whatever STS refuses of a role, a person must mend.
+fn role_refused(error: Error, way_out: &str) -> Error {
+    match error.kind {
+        ErrorKind::Retry => error,
+        _ => Error { kind: ErrorKind::Denied, message: format!("{}; {way_out}", error.message), ..error },
+    }
 }
 
 async fn assume(role: &AssumeRole, sts: &aws_sdk_sts::Client, gate: &Gate) -> Result<Credentials> {
@@ -153,14 +186,8 @@ async fn assume(role: &AssumeRole, sts: &aws_sdk_sts::Client, gate: &Gate) -> Re
         .role_session_name("paddock")
         .set_external_id(role.external_id.clone());
     let reply = gate.send(Operation { service: "sts", name: NAME }, Urgency::Change, || request.clone().send()).await;
-    let reply = reply.map_err(|error| match error.kind {
-        ErrorKind::Retry => error,
-        _ if error.operation != NAME => error,
-        _ => {
-            let way_out = "check the ProviderConfig's assumeRole and the role's trust policy";
-            Error { kind: ErrorKind::Denied, message: format!("{}; {way_out}", error.message), ..error }
-        }
-    })?;
+    let way_out = "check the ProviderConfig's assumeRole and the role's trust policy";
+    let reply = reply.map_err(|error| if error.operation == NAME { role_refused(error, way_out) } else { error })?;
     let keys = required(reply.credentials.filter(|keys| !keys.access_key_id.is_empty()), NAME, "credentials")?;
     let expiry = SystemTime::try_from(keys.expiration).ok();
     Ok(Credentials::new(keys.access_key_id, keys.secret_access_key, Some(keys.session_token), expiry, NAME))

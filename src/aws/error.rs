@@ -49,11 +49,7 @@ impl Class {
 impl<E: ProvideErrorMetadata + StdError + 'static> From<SdkError<E, HttpResponse>> for Failure {
     fn from(error: SdkError<E, HttpResponse>) -> Self {
         match &error {
-            SdkError::ServiceError(answer) => Self::Answer {
-                status: answer.raw().status().as_u16(),
-                code: answer.err().code().unwrap_or_default().into(),
-                message: answer.err().message().unwrap_or_default().into(),
-            },
+            SdkError::ServiceError(answer) => Self::answer(answer.raw(), answer.err()),
             SdkError::ConstructionFailure(_) => Self::Unsendable(root_cause(&error)),
             _ => Self::Transport(root_cause(&error)),
         }
@@ -61,6 +57,11 @@ impl<E: ProvideErrorMetadata + StdError + 'static> From<SdkError<E, HttpResponse
 }
 
 impl Failure {
+    pub fn answer(response: &HttpResponse, error: &impl ProvideErrorMetadata) -> Self {
+        let [code, message] = [error.code(), error.message()].map(|text| text.unwrap_or_default().into());
+        Self::Answer { status: response.status().as_u16(), code, message }
+    }
+
     pub fn class(&self, operation: &str) -> Class {
         match self {
             Self::Transport(_) | Self::TimedOut => Class::Plain(ErrorKind::Retry),
@@ -139,7 +140,7 @@ pub fn steady(message: &str) -> String {
         let patterns = [
             (r"(?i)\s*Encoded authorization failure message:\s*\S*", ""),
             (r"\s*\(Service: [^)]*\)", ""),
-            (r"(?i)[\s,;]*\(?(extended )?request[ _-]?id[:=]\s*[\w+/=-]+\)?", ""),
+            (r#"(?i)[\s,;]*\(?"?(extended |aws_)?request[ _-]?id"?[:=]\s*"?[\w+/=-]+"?\)?"#, ""),
             (r"(:assumed-role/[\w+=,.@-]+)/[\w+=,.@-]+", "$1"),
             (r"\d{8}T\d{6}Z", "<time>"),
             // A mismatch of signatures quotes the whole request, session token and all.
@@ -215,6 +216,7 @@ mod tests {
         let messages = [
             ("No subnet. (Service: AmazonEC2; Status Code: 400; Request ID: 1f-2e; Proxy: null)", "No subnet."),
             ("Rate exceeded, RequestId: 0a1b-2c3d", "Rate exceeded"),
+            (r#"Error { code: "Denied", aws_request_id: "0a-1b" }"#, r#"Error { code: "Denied" }"#),
             ("Not allowed. Encoded authorization failure message: Zm9v_-x", "Not allowed."),
             ("User: arn:aws:sts::1:assumed-role/ops/eks-17 is not", "User: arn:aws:sts::1:assumed-role/ops is not"),
             ("Signature expired: 20260101T010203Z is old", "Signature expired: <time> is old"),

@@ -1,13 +1,13 @@
 //! The one HTTP client, shared by the SDK's clients, its credential chain and the EC2 client.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use aws_smithy_async::rt::sleep::TokioSleep;
 use aws_smithy_http_client::proxy::ProxyConfig;
-use aws_smithy_http_client::tls::Provider;
 use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
+use aws_smithy_http_client::tls::{Provider, TlsContext};
 use aws_smithy_runtime_api::client::http::{HttpClient, HttpConnectorSettings, SharedHttpConnector};
 use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use parking_lot::Mutex;
@@ -22,6 +22,7 @@ type Timeouts = (Option<Duration>, Option<Duration>);
 #[derive(Clone, Debug, Default)]
 pub struct Http {
     pools: Arc<Mutex<HashMap<Timeouts, SharedHttpConnector>>>,
+    trusted: Arc<OnceLock<TlsContext>>,
     stand_in: Option<SharedHttpConnector>,
 }
 
@@ -29,6 +30,12 @@ impl Http {
     #[cfg(test)]
     pub fn through(transport: impl aws_smithy_runtime_api::client::http::HttpConnector + 'static) -> Self {
         Self { stand_in: Some(SharedHttpConnector::new(transport)), ..Self::default() }
+    }
+
+    /// For every connection from now on.
+    pub fn trust(&self, context: TlsContext) {
+        _ = self.trusted.set(context);
+        self.pools.lock().clear();
     }
 
     pub fn connector(&self) -> SharedHttpConnector {
@@ -45,7 +52,8 @@ impl Http {
                 .sleep_impl(TokioSleep::new())
                 .enable_tcp_nodelay(true)
                 .proxy_config(ProxyConfig::from_env())
-                .tls_provider(Provider::Rustls(CryptoMode::AwsLc));
+                .tls_provider(Provider::Rustls(CryptoMode::AwsLc))
+                .tls_context(self.trusted.get().cloned().unwrap_or_default());
             SharedHttpConnector::new(connector.build())
         };
         self.pools.lock().entry((settings.connect_timeout(), settings.read_timeout())).or_insert_with(build).clone()

@@ -19,6 +19,7 @@ mod session;
 mod ssm;
 #[cfg(test)]
 mod tests;
+mod trust;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -122,11 +123,15 @@ pub struct Aws {
 
 impl Aws {
     /// Reads the SDK's usual settings. Credentials are not looked for until a call needs them.
-    pub async fn load(options: Options) -> Self {
+    pub async fn load(options: Options) -> anyhow::Result<Self> {
         let http = Http::default();
         // Left to read its retry settings itself, the SDK panics on a value that it does not like.
         let loader = aws_config::defaults(BehaviorVersion::latest()).retry_config(RetryConfig::standard());
-        Self::new(options, loader.http_client(http.clone()).load().await, http)
+        let config = loader.http_client(http.clone()).load().await;
+        if let Some(bundle) = trust::bundle(&config)? {
+            http.trust(bundle);
+        }
+        Ok(Self::new(options, config, http))
     }
 
     /// The real SDK with `transport` in place of the network, and nothing from the environment.

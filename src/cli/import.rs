@@ -39,7 +39,7 @@ fn cluster_name(text: &str) -> Result<String, &'static str> {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let access = Access { region: args.region.clone(), assume_role: None };
-    let cloud = args.reading.aws().await.connect(&access, Urgency::Change).await?;
+    let cloud = args.reading.aws().await?.connect(&access, Urgency::Change).await?;
     let (cluster, place) = (&args.cluster, cloud.account_region());
     let listed = cloud.group_names(cluster).await?.with_context(|| {
         format!("there is no cluster {cluster} in the account {} and the region {}", place.account, place.region)

@@ -19,7 +19,7 @@ pub struct Reading {
 
 impl Reading {
     /// No write can leave it.
-    pub async fn aws(&self) -> Aws {
+    pub async fn aws(&self) -> anyhow::Result<Aws> {
         Aws::load(Options { rate_limit: self.aws_rate_limit, fence: Arc::new(|| false), ..Options::default() }).await
     }
 }

@@ -86,7 +86,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             time_scale: 1,
         },
         clock: Arc::new(SystemClock),
-        connector: Arc::new(args.reading.aws().await),
+        connector: Arc::new(args.reading.aws().await?),
         objects: Arc::new(Direct::new(client, catalogue, loaded.others.iter().map(|other| other.root.to_json()))),
         owners: kubernetes.clone().map(|kubernetes| kubernetes as Arc<dyn Owners>),
         // A turn changes when a roll starts, not whether.

@@ -86,7 +86,7 @@ impl Controller {
                 time_scale: options.time_scale,
             },
             clock: Arc::new(SystemClock),
-            connector: Arc::new(connector(options, fence.clone(), scheduler.clone(), metrics.clone()).await),
+            connector: Arc::new(connector(options, fence.clone(), scheduler.clone(), metrics.clone()).await?),
             objects: sources.clone(),
             owners: Some(store.clone()),
             turns: Turns::new(options.max_concurrent_rollouts),
@@ -144,7 +144,7 @@ async fn lead(workers: &Arc<Workers>, endpoints: &Endpoints, running: &mut JoinS
     }
 }
 
-async fn connector(options: &Options, fence: Arc<Fence>, scheduler: Arc<Scheduler>, metrics: Arc<Metrics>) -> Aws {
+async fn connector(options: &Options, fence: Arc<Fence>, scheduler: Arc<Scheduler>, metrics: Arc<Metrics>) -> anyhow::Result<Aws> {
     let observer = move |call: aws::Call| {
         scheduler.called(&call.place);
         metrics.called(&call);
