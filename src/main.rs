@@ -14,6 +14,7 @@ mod kubernetes;
 mod model;
 mod ports;
 mod preview;
+mod quota;
 mod validate;
 
 // Passes mostly wait. Further threads would cost memory, and CPU to hand each pass from one to another.

@@ -9,6 +9,8 @@ use clap::value_parser;
 use jiff::SignedDuration;
 use sha2::{Digest, Sha256};
 
+use crate::ports::objects::is_name;
+
 #[derive(Debug, clap::Args)]
 pub struct Options {
     /// Where to serve /metrics, /healthz and /readyz
@@ -25,7 +27,7 @@ pub struct Options {
     #[arg(long, env = "PADDOCK_AWS_RATE_LIMIT", value_name = "N", default_value = "10", value_parser = rate_limit)]
     pub aws_rate_limit: f64,
 
-    /// The most NodeGroups that are worked on at once; one account and region gets at most half
+    /// The most NodeGroups that are worked on at once; a namespace, or an account and region, gets at most three quarters
     #[arg(long, env = "PADDOCK_CONCURRENCY", value_name = "N", default_value = "32")]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     pub concurrency: u16,
@@ -106,12 +108,5 @@ pub fn installation_id(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn object_name(text: &str) -> Result<String, &'static str> {
-    let is_label = |label: &str| {
-        label.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'-')
-            && !label.is_empty()
-            && label.trim_matches('-') == label
-    };
-    (text.len() <= 253 && text.split('.').all(is_label))
-        .then(|| text.to_owned())
-        .ok_or("write one Kubernetes name, of lower-case letters, digits and dashes")
+    is_name(text).then(|| text.to_owned()).ok_or("write one Kubernetes name, of lower-case letters, digits and dashes")
 }

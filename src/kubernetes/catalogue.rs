@@ -8,11 +8,15 @@ use anyhow::bail;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::json::Json;
 use crate::input::{self, Document, Node};
-use crate::ports::objects::{Query, Target, TargetKind};
+use crate::ports::objects::{Query, Target, TargetKind, is_name};
 
 /// The label that makes a ConfigMap a target.
 pub const KIND_LABEL: &str = "paddock.dev/kind";
+/// A target is kept in memory, so what is kept of it is bounded. No ID or ARN is longer.
+const LONGEST_VALUE: usize = 2048;
+const MOST_LABELS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub enum Scope {
@@ -34,11 +38,18 @@ impl Signs {
     }
 
     /// For each sign, whether the object shows it.
-    fn shown_by<'a>(&'a self, object: &'a Value) -> impl Iterator<Item = bool> + 'a {
-        let conditions = self.conditions.iter().map(|name| {
-            items(&object["status"]["conditions"]).any(|found| found["type"] == **name && found["status"] == "True")
+    fn shown_by<'a>(&'a self, object: Json<'a>) -> impl Iterator<Item = bool> + 'a {
+        let conditions = self.conditions.iter().map(move |name| {
+            let holds = |found: Json<'_>| {
+                let [kind, status] = found.members(["type", "status"]);
+                kind.is_text(name) && status.is_text("True")
+            };
+            !object.at(["status", "conditions"]).find(holds).is_null()
         });
-        let fields = self.fields.iter().map(|(path, values)| at(object, path).is_some_and(|at| values.contains(at)));
+        let fields = self.fields.iter().map(move |(path, values)| {
+            let found = Some(object.at(input::segments(path))).filter(|it| !it.is_null() && it.size() <= LONGEST_VALUE);
+            found.and_then(|found| found.decode().ok()).is_some_and(|found| values.contains(&found))
+        });
         conditions.chain(fields)
     }
 }
@@ -90,33 +101,46 @@ impl Kind {
     }
 
     /// What is kept of an object. Nothing, if it is no target or is being deleted.
-    pub fn extract(&self, object: &Value) -> Option<(TargetKind, Target)> {
-        let metadata = &object["metadata"];
-        if !metadata["deletionTimestamp"].is_null() {
-            return None;
-        }
-        let labels = &metadata["labels"];
-        let kind = if self.is_config_map() { TargetKind::deserialize(&labels[KIND_LABEL]).ok() } else { self.target }?;
-        let labels = labels.as_object().into_iter().flatten();
-        let controller = items(&metadata["ownerReferences"]).find(|owner| owner["controller"] == true);
-        let mut values = self.value_from.iter().filter_map(|path| at(object, path)?.as_str()).map(str::trim);
-        let target = Target {
+    /// One that is too large to keep is never ready.
+    pub fn extract(&self, object: Json<'_>) -> Option<(TargetKind, Target)> {
+        let [namespace, name, deleted_at, all_labels, owners] =
+            object.get("metadata").members(["namespace", "name", "deletionTimestamp", "labels", "ownerReferences"]);
+        let name = name.text().filter(|_| deleted_at.is_null())?;
+        let kind = if self.is_config_map() { all_labels.get(KIND_LABEL).decode().ok() } else { self.target }?;
+        let mut labels = BTreeMap::new();
+        all_labels.each(|key, value| {
+            if labels.len() <= MOST_LABELS {
+                labels.extend(value.text().map(|value| (key.to_owned(), value)));
+            }
+        });
+        let controller = owners.find(|owner| owner.get("controller").decode().unwrap_or(false));
+        let mut values = self.value_from.iter().filter_map(|path| object.at(input::segments(path)).text());
+        let mut target = Target {
             kind: self.title.clone(),
-            name: metadata["name"].as_str()?.to_owned(),
-            labels: labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect(),
-            controller_uid: controller.and_then(|owner| owner["uid"].as_str()).map(str::to_owned),
+            name,
+            labels,
+            // Anyone may write any text there.
+            controller_uid: controller.get("uid").text().filter(|uid| uid.len() <= LONGEST_VALUE),
             ready: self.ready_when.shown_by(object).all(|shown| shown)
                 && !self.not_ready_when.shown_by(object).any(|shown| shown),
-            value: values.find(|value| !value.is_empty()).map(str::to_owned),
+            value: values.find(|value| !value.trim().is_empty()).map(|value| value.trim().to_owned()),
         };
+        let has_long_value = target.value.take_if(|value| value.len() > LONGEST_VALUE).is_some();
+        if has_long_value || target.labels.len() > MOST_LABELS {
+            let (kind, namespace, name) = (&*self.title, namespace.text(), &target.name);
+            tracing::warn!(
+                kind,
+                namespace,
+                name,
+                "an object with over {MOST_LABELS} labels, or a value of over {LONGEST_VALUE} bytes, is never ready"
+            );
+            target.ready = false;
+        }
         Some((kind, target))
     }
 
     /// The first field that is wrong, and why.
     fn mistake(&self) -> Option<(&'static str, &'static str)> {
-        let is_name = |text: &str| {
-            !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'))
-        };
         if !is_name(&self.group) || !self.group.contains('.') {
             Some(("group", "write the API group of a CRD, without a version, such as network.example.org"))
         } else if self.kind.is_empty() || !self.kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
@@ -157,8 +181,7 @@ impl Catalogue {
         &self.kinds
     }
 
-    pub fn find(&self, api_version: &str, kind: &str) -> Option<&Arc<Kind>> {
-        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+    pub fn find(&self, group: &str, kind: &str) -> Option<&Arc<Kind>> {
         self.kinds.iter().find(|known| known.group == group && known.kind == kind)
     }
 }
@@ -191,17 +214,6 @@ fn entry(document: &Document, node: &Node) -> Result<Kind, input::Error> {
         Some((field, why)) => Err(wrong(field, why)),
         None => Ok(Kind { title: format!("{}.{}", kind.kind, kind.group).into(), ..kind }),
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-fn at<'a>(object: &'a Value, path: &str) -> Option<&'a Value> {
-    input::segments(path).try_fold(object, |value, segment| match value {
-        Value::Array(items) => items.get(segment.parse::<usize>().ok()?),
-        _ => value.get(segment),
-    })
 }
 
 #[cfg(test)]

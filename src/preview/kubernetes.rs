@@ -5,15 +5,14 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use async_trait::async_trait;
-use k8s_openapi::api::core::v1::Namespace;
-use kube::api::{ListParams, ObjectMeta};
+use kube::api::ObjectMeta;
 use kube::config::{KubeConfigOptions, Kubeconfig};
-use kube::core::{ApiResource, DynamicObject};
-use kube::{Api, Client, Config, ResourceExt};
-use serde::Deserialize;
+use kube::{Client, Config, ResourceExt};
 
 use crate::api::{NodeGroup, NodeGroupStatus, tag};
-use crate::kubernetes::error::within;
+use crate::kubernetes::error::{code, within};
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::rest::{self, Object, Part};
 use crate::ports::objects::Key;
 use crate::ports::owners::Owners;
 use crate::ports::store::Error;
@@ -40,17 +39,20 @@ impl Kubernetes {
         // Further lines can quote the kubeconfig, and so a token.
         let config = config.map_err(|error| anyhow!("{}", error.lines().next().unwrap_or_default()))?;
         let url = config.cluster_url.to_string();
-        let client = Client::try_from(config).with_context(|| format!("cannot make a client for {url}"))?;
+        let client = crate::kubernetes::client::connect(config)?;
         Ok(Some(Self { client, url, stored: BTreeMap::new() }))
     }
 
     pub async fn load(&mut self, namespace: &str) -> anyhow::Result<()> {
-        let objects = self.list(namespace).await;
-        for object in objects.with_context(|| format!("cannot list the NodeGroups of {namespace} at {}", self.url))? {
-            let key = Key { namespace: namespace.into(), name: object.name_any() };
-            let status = NodeGroupStatus::deserialize(&object.data["status"]).ok();
-            self.stored.insert(key, (object.metadata, status));
-        }
+        let mut found = Vec::new();
+        let listed = self.list(namespace, Part::Whole, |object| {
+            let metadata =
+                serde_json::from_str(&object.metadata.only(|key| key != "managedFields")).unwrap_or_default();
+            let status = object.whole.get("status").decode().ok();
+            found.push((Key { namespace: object.namespace, name: object.name }, (metadata, status)));
+        });
+        listed.await.with_context(|| format!("cannot list the NodeGroups of {namespace} at {}", self.url))?;
+        self.stored.extend(found);
         Ok(())
     }
 
@@ -77,24 +79,19 @@ impl Kubernetes {
         if in_use.is_some() {
             return in_use;
         }
-        within(DEADLINE, Api::<Namespace>::all(self.client.clone()).get_metadata("kube-system")).await.ok()?.uid()
+        within(DEADLINE, rest::cluster_uid(&self.client)).await.ok()?
     }
 
-    /// Untyped, since one object that no longer decodes must not hide the others. Without the CRD there are none.
-    async fn list(&self, namespace: &str) -> Result<Vec<DynamicObject>, Error> {
-        let api = Api::namespaced_with(self.client.clone(), namespace, &ApiResource::erase::<NodeGroup>(&()));
-        let (mut objects, mut params) = (Vec::new(), ListParams::default().limit(200));
-        loop {
-            let page = match within(DEADLINE, api.list(&params)).await {
-                Err(Error::Gone) => return Ok(objects),
-                page => page?,
-            };
-            objects.extend(page.items);
-            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-            if params.continue_token.is_none() {
-                return Ok(objects);
+    /// Without the CRD there are none.
+    async fn list(&self, namespace: &str, part: Part, take: impl FnMut(Object<'_>)) -> Result<(), Error> {
+        let (client, groups) = (&self.client, Collection::of::<NodeGroup>().within(Some(namespace)));
+        let list = async {
+            match groups.list(client, None, part, take).await {
+                Err(error) if code(&error) == Some(404) && !rest::serves_group(client, &groups.group).await? => Ok(()),
+                listed => listed.map(drop),
             }
-        }
+        };
+        within(DEADLINE, list).await
     }
 }
 
@@ -113,6 +110,8 @@ fn is_configured() -> bool {
 #[async_trait]
 impl Owners for Kubernetes {
     async fn names_in(&self, namespace: &str) -> Result<Vec<String>, Error> {
-        Ok(self.list(namespace).await?.iter().map(ResourceExt::name_any).collect())
+        let mut names = Vec::new();
+        self.list(namespace, Part::Metadata, |object| names.push(object.name)).await?;
+        Ok(names)
     }
 }

@@ -12,8 +12,8 @@ const MAY_NAME: [(&str, &str); 6] = [
     ("ports", "api model ports"),
     // `input` has the syntax of field paths.
     ("engine", "api model ports engine input"),
-    ("aws", "api model ports aws"),
-    ("kubernetes", "api model ports kubernetes input"),
+    ("aws", "api model ports aws quota"),
+    ("kubernetes", "api model ports kubernetes input quota"),
 ];
 
 fn sources(folder: &Path) -> Vec<(String, String)> {

@@ -8,12 +8,23 @@ use parking_lot::Mutex;
 
 use super::stored::Stored;
 use crate::ports::objects::Key;
+use crate::quota::{Quota, Share};
 
-#[derive(Default)]
+/// An object's text is always kept up to this size.
+const FREE_BYTES: usize = 8 * 1024;
+/// For what lies beyond that. An object that does not fit is read again at each pass.
+const BYTES_PER_NAMESPACE: u32 = 8 << 20;
+
 pub struct Cache(Mutex<Inner>);
 
-#[derive(Default)]
+impl Default for Cache {
+    fn default() -> Self {
+        Self(Mutex::new(Inner { room: Quota::new(BYTES_PER_NAMESPACE), entries: HashMap::new(), list: 0 }))
+    }
+}
+
 struct Inner {
+    room: Quota,
     entries: HashMap<Arc<Key>, Entry>,
     /// Counts the lists that have begun.
     list: u64,
@@ -24,6 +35,18 @@ struct Entry {
     seen_in_list: u64,
     /// The list during or after which we last wrote the object.
     written_in_list: Option<u64>,
+    share: Option<Share>,
+}
+
+impl Entry {
+    fn keep(&mut self, stored: Arc<Stored>, room: &Quota) {
+        self.share = None;
+        let beyond = stored.kept().saturating_sub(FREE_BYTES);
+        if beyond > 0 {
+            self.share = room.try_take(&stored.key.namespace, beyond);
+        }
+        self.stored = if beyond > 0 && self.share.is_none() { Arc::new(stored.without_text()) } else { stored };
+    }
 }
 
 /// What a version from the watch means for its object.
@@ -56,9 +79,9 @@ impl Cache {
     }
 
     pub fn watched(&self, stored: Arc<Stored>) -> Seen {
-        let mut inner = self.0.lock();
-        let list = inner.list;
-        let seen = match inner.entries.get_mut(&stored.key) {
+        let Inner { room, entries, list } = &mut *self.0.lock();
+        let list = *list;
+        let seen = match entries.get_mut(&stored.key) {
             None => Seen::New,
             Some(entry) if entry.stored.uid != stored.uid => Seen::Recreated,
             Some(entry) => {
@@ -68,23 +91,24 @@ impl Cache {
                     return Seen::NothingToDo;
                 }
                 let needs_pass = stored.needs_pass_after(&entry.stored);
-                entry.stored = stored;
+                entry.keep(stored, room);
                 return if needs_pass { Seen::Changed } else { Seen::NothingToDo };
             }
         };
-        inner.entries.insert(stored.key.clone(), Entry { stored, seen_in_list: list, written_in_list: None });
+        let entry = Entry { stored: stored.clone(), seen_in_list: list, written_in_list: None, share: None };
+        entries.entry(stored.key.clone()).insert_entry(entry).get_mut().keep(stored, room);
         seen
     }
 
     /// Takes in the reply to a write of ours, which may be ahead of the watch or behind it.
     pub fn written(&self, stored: Arc<Stored>) {
-        let mut inner = self.0.lock();
-        let list = inner.list;
-        if let Some(entry) = inner.entries.get_mut(&stored.key)
+        let Inner { room, entries, list } = &mut *self.0.lock();
+        let list = *list;
+        if let Some(entry) = entries.get_mut(&stored.key)
             && entry.stored.uid == stored.uid
             && !stored.is_older_than(&entry.stored)
         {
-            entry.stored = stored;
+            entry.keep(stored, room);
             entry.written_in_list = Some(list);
         }
     }
@@ -98,9 +122,10 @@ impl Cache {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::super::stored::Received;
     use super::*;
     use crate::api::FINALIZER;
+    use crate::kubernetes::json::Json;
+    use crate::kubernetes::rest::Object;
 
     fn version(resource_version: u32, edit: impl FnOnce(&mut Value)) -> Arc<Stored> {
         let mut object = json!({
@@ -110,7 +135,7 @@ mod tests {
         });
         object["metadata"]["resourceVersion"] = resource_version.to_string().into();
         edit(&mut object);
-        serde_json::from_value::<Received>(object).unwrap().stored
+        Arc::new(Object::from(Json::from(&*serde_json::value::to_raw_value(&object).unwrap())).into())
     }
 
     fn holding(stored: Arc<Stored>) -> Cache {
@@ -159,6 +184,23 @@ mod tests {
         cache.watched(theirs.clone());
         cache.written(version(11, |_| {}));
         assert!(Arc::ptr_eq(&cache.all()[0], &theirs));
+    }
+
+    #[test]
+    fn a_namespace_fills_only_its_own_room_and_a_small_object_needs_none() {
+        let cache = Cache::default();
+        let is_kept = |namespace: &str, name: usize, bytes: usize| {
+            let stored = version(1, |object| {
+                object["metadata"]["namespace"] = namespace.into();
+                object["metadata"]["name"] = name.to_string().into();
+                object["metadata"]["annotations"] = json!({"note": "x".repeat(bytes)});
+            });
+            cache.watched(stored.clone());
+            cache.get(&stored.key).unwrap().kept() > 0
+        };
+        assert_eq!((0..50).filter(|name| is_kept("full", *name, 250_000)).count(), 34);
+        assert!(is_kept("full", 50, 7000) && is_kept("other", 0, 250_000));
+        assert!(is_kept("full", 0, 0) && is_kept("full", 49, 250_000));
     }
 
     #[test]

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
-use k8s_openapi::api::core::v1::Namespace;
-use kube::api::ListParams;
-use kube::{Api, Client, Config};
+use kube::{Client, Config};
 
-use super::stored::Received;
+use crate::api::NodeGroup;
 use crate::controller::options::Options;
-use crate::kubernetes::error::within;
+use crate::kubernetes::error::{code, within};
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::{client, rest};
 use crate::ports::store::Error;
 
 const DEADLINE: Duration = Duration::from_secs(20);
@@ -18,7 +18,7 @@ const READ_TIMEOUT: Duration = Duration::from_secs(330);
 
 pub struct Cluster {
     pub client: Client,
-    pub node_groups: Api<Received>,
+    pub node_groups: Collection,
     pub installation_id: String,
 }
 
@@ -30,16 +30,18 @@ pub async fn connect(options: &Options) -> anyhow::Result<Cluster> {
     })?;
     config.read_timeout = Some(READ_TIMEOUT);
     let url = config.cluster_url.clone();
-    let client = Client::try_from(config).with_context(|| format!("cannot make a client for {url}"))?;
+    let client = client::connect(config)?;
 
-    let node_groups = match &options.namespace {
-        Some(namespace) => Api::namespaced(client.clone(), namespace),
-        None => Api::all(client.clone()),
+    let node_groups = Collection::of::<NodeGroup>().within(options.namespace.as_deref());
+    let is_installed = async {
+        match node_groups.probe(&client, options.watch_selector.as_deref()).await {
+            Err(error) if code(&error) == Some(404) => Ok(false),
+            listed => listed.map(|()| true),
+        }
     };
-    let one = ListParams { label_selector: options.watch_selector.clone(), limit: Some(1), ..ListParams::default() };
-    match within(DEADLINE, node_groups.list_metadata(&one)).await {
-        Ok(_) => {}
-        Err(Error::Gone) => bail!(
+    match within(DEADLINE, is_installed).await {
+        Ok(true) => {}
+        Ok(false) => bail!(
             "the NodeGroup CRD is not installed at {url}; install it with `paddock crds | kubectl apply --server-side -f -`"
         ),
         Err(Error::Forbidden(cause)) => bail!("{cause}; grant that, or keep to one namespace with --namespace"),
@@ -51,10 +53,10 @@ pub async fn connect(options: &Options) -> anyhow::Result<Cluster> {
 
     let installation_id = match &options.installation_id {
         Some(id) => id.clone(),
-        None => within(DEADLINE, Api::<Namespace>::all(client.clone()).get_metadata("kube-system"))
+        None => within(DEADLINE, rest::cluster_uid(&client))
             .await
             .map_err(anyhow::Error::from)
-            .and_then(|namespace| namespace.metadata.uid.context("it has none"))
+            .and_then(|uid| uid.context("it does not exist"))
             .context("cannot read the UID of the namespace kube-system, which is the default for --installation-id")?,
     };
     Ok(Cluster { client, node_groups, installation_id })

@@ -15,11 +15,15 @@ use tracing::{Instrument, info, warn};
 use crate::api::NodeGroup;
 use crate::kubernetes::error::within;
 use crate::ports::store::Event;
+use crate::quota::Quota;
 
 /// While this many are unsent, further Events are only logged.
 const BACKLOG: u32 = 512;
+const BACKLOG_PER_NAMESPACE: u32 = 384;
 const CONNECTIONS: usize = 4;
+const CONNECTIONS_PER_NAMESPACE: u32 = 3;
 const DEADLINE: Duration = Duration::from_secs(10);
+const LONGEST_LOGGED: usize = 16 * 1024;
 // The API server's limits, in bytes.
 const LONGEST_NOTE: usize = 1024;
 const LONGEST_INSTANCE: usize = 128;
@@ -30,6 +34,8 @@ pub struct Events {
     instance: String,
     backlog: Arc<Semaphore>,
     connections: Arc<Semaphore>,
+    own_backlog: Quota,
+    own_connections: Arc<Quota>,
 }
 
 impl Events {
@@ -39,24 +45,30 @@ impl Events {
             instance: cut(instance, LONGEST_INSTANCE).into(),
             backlog: Arc::new(Semaphore::new(BACKLOG as usize)),
             connections: Arc::new(Semaphore::new(CONNECTIONS)),
+            own_backlog: Quota::new(BACKLOG_PER_NAMESPACE),
+            own_connections: Arc::new(Quota::new(CONNECTIONS_PER_NAMESPACE)),
         }
     }
 
     pub fn publish(&self, regarding: &ObjectMeta, event: Event) {
+        // A note quotes users and AWS, and ends up in terminals.
+        let event = Event { note: cut(&event.note, LONGEST_LOGGED).replace(char::is_control, " "), ..event };
         let Event { reason, action, note, .. } = &event;
         if event.warning {
             warn!(reason, action, note, "event");
         } else {
             info!(reason, action, note, "event");
         }
-        let Ok(place) = self.backlog.clone().try_acquire_owned() else {
+        let namespace = regarding.namespace.clone().unwrap_or_default();
+        let Some(place) = self.own_backlog.try_take(&namespace, 1).zip(self.backlog.clone().try_acquire_owned().ok())
+        else {
             return warn!("too many Events are waiting for the API server; this one is only logged");
         };
-        let api = Api::namespaced(self.client.clone(), regarding.namespace.as_deref().unwrap_or_default());
+        let api = Api::namespaced(self.client.clone(), &namespace);
         let event = self.build(regarding, event);
-        let connections = self.connections.clone();
+        let (connections, own_connections) = (self.connections.clone(), self.own_connections.clone());
         let send = async move {
-            let _held = (place, connections.acquire().await);
+            let _held = (place, own_connections.take(&namespace, 1).await, connections.acquire().await);
             // Boxed, so that an Event that still waits is small.
             if let Err(error) = Box::pin(within(DEADLINE, api.create(&PostParams::default(), &event))).await {
                 warn!(error = error.to_string(), "cannot record an Event");

@@ -3,31 +3,33 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use futures::StreamExt;
-use kube::Api;
-use kube::runtime::watcher::{self, Event};
+use kube::Client;
 use serde::Deserialize;
 use tracing::{info, warn};
 
 use super::cache::{Cache, Seen};
 use super::schedule::{Pauses, jittered};
 use super::scheduler::Scheduler;
-use super::stored::{self, Received, Stored};
+use super::stored::{self, Stored};
 use crate::api::NodeGroupStatus;
 use crate::controller::node_group::Context;
-use crate::kubernetes::error::describe;
+use crate::kubernetes::error::{code, describe};
+use crate::kubernetes::feed::{Event, Feed};
+use crate::kubernetes::liveness::Liveness;
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::rest::Part;
 use crate::kubernetes::sources::Watched;
 use crate::ports::objects::Key;
 
-/// A page is held in memory several times over while it is read.
-const PAGE_SIZE: u32 = 100;
 /// After this many failures in a row the watch is given up for a new list, and the pause stops growing.
 const FAILURES_BEFORE_LIST: u32 = 4;
 /// Failures further apart than this are not in a row.
 const CALM: Duration = Duration::from_secs(60);
 
 pub struct Fleet {
-    pub api: Api<Received>,
+    pub client: Client,
+    pub collection: Collection,
+    pub liveness: Arc<Liveness>,
     pub selector: Option<String>,
     pub pauses: Pauses,
     pub cache: Arc<Cache>,
@@ -39,34 +41,41 @@ pub struct Fleet {
 impl Fleet {
     /// Watches for ever, and calls `listed` whenever a list is complete.
     pub async fn watch(&self, listed: impl Fn()) -> std::convert::Infallible {
-        let config = watcher::Config { label_selector: self.selector.clone(), ..Default::default() };
-        let start = || watcher::watcher(self.api.clone(), config.clone().page_size(PAGE_SIZE)).boxed();
-        let mut events = start();
+        let (client, collection, pulse) = (&self.client, &self.collection, &self.liveness.pulse("NodeGroup"));
+        let feed = Feed { client, collection, labels: self.selector.as_deref(), part: Part::Whole, pulse };
+        let mut version = None;
         let (mut failures, mut failed_at) = (0, Instant::now());
         loop {
-            match events.next().await {
-                Some(Ok(Event::Init)) => self.cache.begin_list(),
-                Some(Ok(Event::InitApply(object) | Event::Apply(object))) => self.take_in(object.stored),
-                Some(Ok(Event::Delete(object))) => self.remove(&object.stored.key),
-                Some(Ok(Event::InitDone)) => {
+            let ended = match &mut version {
+                None => feed.list(|event| self.take(event)).await.map(|at| {
                     self.cache.unlisted().iter().for_each(|key| self.remove(key));
                     info!(count = self.cache.all().len(), "listed the NodeGroups");
-                    failures = 0;
+                    (version, failures) = (Some(at), 0);
                     listed();
-                }
-                // The watch's place in history has been compacted away, which is routine.
-                Some(Err(watcher::Error::WatchError(status))) if status.code == 410 && failures == 0 => failures = 1,
-                Some(Err(error)) => {
-                    warn!(error = explain(&error), "cannot watch NodeGroups; trying again");
-                    failures = if failed_at.elapsed() > CALM { 1 } else { FAILURES_BEFORE_LIST.min(failures + 1) };
-                    failed_at = Instant::now();
-                    if failures == FAILURES_BEFORE_LIST {
-                        events = start();
-                    }
-                    tokio::time::sleep(jittered(self.pauses.backoff(failures), &mut fastrand::Rng::new())).await;
-                }
-                None => events = start(),
+                }),
+                Some(at) => async { feed.follow(feed.open(at).await?, at, |event| self.take(event)).await }.await,
+            };
+            let Err(error) = ended else { continue };
+            // The watch's place in history has been compacted away, which is routine.
+            if code(&error) == Some(410) && version.take().is_some() && failed_at.elapsed() > CALM {
+                failed_at = Instant::now();
+                continue;
             }
+            warn!(error = describe(&error), "cannot watch NodeGroups; trying again");
+            failures = if failed_at.elapsed() > CALM { 1 } else { FAILURES_BEFORE_LIST.min(failures + 1) };
+            failed_at = Instant::now();
+            if failures == FAILURES_BEFORE_LIST {
+                version = None;
+            }
+            tokio::time::sleep(jittered(self.pauses.backoff(failures), &mut fastrand::Rng::new())).await;
+        }
+    }
+
+    fn take(&self, event: Event<'_>) {
+        match event {
+            Event::ListBegun => self.cache.begin_list(),
+            Event::Present(object) => self.take_in(Arc::new(object.into())),
+            Event::Deleted(object) => self.remove(&Arc::new(Key { namespace: object.namespace, name: object.name })),
         }
     }
 
@@ -107,14 +116,5 @@ impl Fleet {
         self.cache.remove(key);
         self.scheduler.update(|schedule, _| schedule.remove(key));
         self.forget(key);
-    }
-}
-
-fn explain(error: &watcher::Error) -> String {
-    use watcher::Error::{InitialListFailed, WatchError, WatchFailed, WatchStartFailed};
-    match error {
-        InitialListFailed(error) | WatchStartFailed(error) | WatchFailed(error) => describe(error),
-        WatchError(status) => status.message.clone(),
-        other => other.to_string(),
     }
 }

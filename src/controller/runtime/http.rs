@@ -11,19 +11,21 @@ use axum::routing::get;
 use tokio::net::TcpListener;
 
 use super::metrics::Metrics;
+use crate::kubernetes::liveness::Liveness;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub struct Endpoints {
     metrics: Arc<Metrics>,
+    liveness: Arc<Liveness>,
     ready: AtomicBool,
 }
 
 impl Endpoints {
-    pub fn serve(listener: TcpListener, metrics: Arc<Metrics>) -> Arc<Self> {
-        let endpoints = Arc::new(Self { metrics, ready: AtomicBool::new(false) });
+    pub fn serve(listener: TcpListener, metrics: Arc<Metrics>, liveness: Arc<Liveness>) -> Arc<Self> {
+        let endpoints = Arc::new(Self { metrics, liveness, ready: AtomicBool::new(false) });
         let router = Router::new()
-            .route("/healthz", get(async || "ok\n"))
+            .route("/healthz", get(healthz))
             .route("/readyz", get(readyz))
             .route("/metrics", get(scrape))
             .with_state(endpoints.clone());
@@ -34,6 +36,13 @@ impl Endpoints {
     /// Ready means at work, or standing by to be. It is never taken back: an outage is when metrics are needed most.
     pub fn set_ready(&self) {
         self.ready.store(true, Ordering::Relaxed);
+    }
+}
+
+async fn healthz(State(endpoints): State<Arc<Endpoints>>) -> impl IntoResponse {
+    match endpoints.liveness.stopped().as_slice() {
+        [] => (StatusCode::OK, "ok\n".into()),
+        kinds => (StatusCode::SERVICE_UNAVAILABLE, format!("no progress in the watch of {}\n", kinds.join(", "))),
     }
 }
 

@@ -4,16 +4,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use http::Method;
 use jiff::Timestamp;
 use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
-use kube::Api;
 use kube::api::{ObjectMeta, PostParams};
+use kube::{Api, Client};
 use parking_lot::Mutex;
+use serde_json::json;
 use tokio::time::{Instant, sleep, timeout_at};
 use tracing::{info, warn};
 
-use crate::kubernetes::error::within;
+use crate::kubernetes::error::{code, within};
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::rest::{Object, Part};
 use crate::ports::store::Error;
 
 const DURATION: Duration = Duration::from_secs(15);
@@ -56,7 +60,8 @@ impl Fence {
 }
 
 pub struct Elector {
-    api: Api<Lease>,
+    client: Client,
+    leases: Collection,
     name: String,
     identity: String,
     fence: Arc<Fence>,
@@ -73,11 +78,19 @@ struct Rival {
 }
 
 impl Elector {
-    pub fn new(api: Api<Lease>, name: String, instance: &str, fence: Arc<Fence>, time_scale: u32) -> Self {
+    pub fn new(
+        client: Client,
+        namespace: &str,
+        name: String,
+        instance: &str,
+        fence: Arc<Fence>,
+        time_scale: u32,
+    ) -> Self {
         // A restarted container keeps its pod's name, and must not be taken for the process before it.
         let identity = format!("{instance}_{:08x}", fastrand::u32(..));
         let time_scale = time_scale.min(MOST_TIME_SCALE);
-        Self { api, name, identity, fence, time_scale, acting_until: Instant::now(), rival: None }
+        let leases = Collection::of::<Lease>().within(Some(namespace));
+        Self { client, leases, name, identity, fence, time_scale, acting_until: Instant::now(), rival: None }
     }
 
     /// Returns once this replica leads. `standing_by` is called whenever another is seen to.
@@ -121,10 +134,10 @@ impl Elector {
     /// Lets a standby take over at once. The fence must be closed.
     pub async fn release(&self) {
         let release = async || {
-            let mut lease = self.api.get(&self.name).await?;
+            let Some(mut lease) = self.get().await? else { return Ok(()) };
             let spec = lease.spec.get_or_insert_default();
             if spec.holder_identity.take_if(|holder| *holder == self.identity).is_some() {
-                self.api.replace(&self.name, &PostParams::default(), &lease).await?;
+                self.replace(&lease).await?;
                 info!(lease = self.name, "released the Lease");
             }
             Ok(())
@@ -141,7 +154,7 @@ impl Elector {
 
     /// Takes or renews the Lease, unless another replica holds it.
     async fn claim(&mut self) -> Result<bool, Error> {
-        let found = within(CALL_DEADLINE, self.api.get_opt(&self.name)).await?;
+        let found = within(CALL_DEADLINE, self.get()).await?;
         if let Some(lease) = &found {
             self.note_rival(lease);
         }
@@ -150,17 +163,32 @@ impl Elector {
             return Ok(false);
         }
 
-        let (sent, params, exists) = (Instant::now(), PostParams::default(), found.is_some());
+        let (sent, exists) = (Instant::now(), found.is_some());
         let lease = self.ours(found);
-        if exists {
-            within(CALL_DEADLINE, self.api.replace(&self.name, &params, &lease)).await?;
-        } else {
-            within(CALL_DEADLINE, self.api.create(&params, &lease)).await?;
-        }
+        let write = async { if exists { self.replace(&lease).await } else { self.create(&lease).await } };
+        within(CALL_DEADLINE, write).await?.ok_or(Error::Gone)?;
         self.rival = None;
         self.acting_until = sent + ACTING / self.time_scale;
         *self.fence.0.lock() = Opening::Until(self.acting_until);
         Ok(true)
+    }
+
+    async fn get(&self) -> kube::Result<Option<Lease>> {
+        let found = self.leases.get(&self.client, &self.name, Part::Whole, decode).await?;
+        found.transpose().map_err(kube::Error::SerdeError)
+    }
+
+    async fn replace(&self, lease: &Lease) -> kube::Result<Option<()>> {
+        self.leases.write(&self.client, (Method::PUT, &self.name, None), json!(lease), |_| ()).await
+    }
+
+    /// `None` if there is no place for it.
+    async fn create(&self, lease: &Lease) -> kube::Result<Option<()>> {
+        let api = Api::namespaced(self.client.clone(), self.leases.namespace.as_deref().unwrap_or_default());
+        match api.create(&PostParams::default(), lease).await {
+            Err(error) if code(&error) == Some(404) => Ok(None),
+            created => created.map(|_| Some(())),
+        }
     }
 
     fn note_rival(&mut self, lease: &Lease) {
@@ -194,6 +222,14 @@ impl Elector {
         spec.lease_duration_seconds = Some((DURATION / self.time_scale).as_secs_f32().ceil() as i32);
         lease
     }
+}
+
+/// The API server accepts times that cannot be decoded, and none of a Lease's times is ever compared.
+fn decode(lease: Object<'_>) -> serde_json::Result<Lease> {
+    let spec = lease.whole.get("spec");
+    let spec = spec.only(|key| !key.ends_with("Time") || spec.get(key).decode::<MicroTime>().is_ok());
+    let metadata = lease.metadata.only(|key| key != "managedFields");
+    Ok(Lease { metadata: serde_json::from_str(&metadata)?, spec: serde_json::from_str(&spec)? })
 }
 
 fn explain(error: &Error) -> String {

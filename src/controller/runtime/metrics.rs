@@ -1,9 +1,11 @@
 //! What `/metrics` shows.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::DescriptorEncoder;
 use prometheus_client::metrics::MetricType;
@@ -29,6 +31,10 @@ pub struct Metrics {
     pass_duration: Histogram,
     aws_calls: Counters<&'static str, 3>,
     aws_throttles: Counters<String, 2>,
+    panics: Counter,
+    /// When each series of `aws_throttles` last had a call. A region is a user's text, so its series must not last.
+    last_calls: Mutex<HashMap<[(&'static str, String); 2], Instant>>,
+    forget_place: Duration,
 }
 
 /// The series that are read off the controller at each scrape, and so go when their group does.
@@ -39,22 +45,26 @@ pub struct Gauges {
 }
 
 impl Metrics {
-    pub fn new(gauges: Gauges) -> Self {
+    pub fn new(gauges: Gauges, forget_place: Duration) -> Self {
         let mut metrics = Self {
             registry: Registry::default(),
             passes: Family::default(),
             pass_duration: Histogram::new(PASS_SECONDS),
             aws_calls: Family::default(),
             aws_throttles: Family::default(),
+            panics: Counter::default(),
+            last_calls: Mutex::default(),
+            forget_place,
         };
         // A rate needs a series from before its first increase.
         for result in ["ok", "error"] {
             drop(metrics.passes.get_or_create(&[("result", result)]));
         }
-        let Self { registry, passes, pass_duration, aws_calls, aws_throttles } = &mut metrics;
+        let Self { registry, passes, pass_duration, aws_calls, aws_throttles, panics, .. } = &mut metrics;
         registry.register("paddock_build", "The version", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
         registry.register("paddock_passes", "Passes over a NodeGroup; an error is retried", passes.clone());
         registry.register("paddock_pass_duration_seconds", "How long passes take", pass_duration.clone());
+        registry.register("paddock_pass_panics", "Passes that ended in a bug of Paddock's", panics.clone());
         registry.register("paddock_aws_calls", "Requests sent to AWS", aws_calls.clone());
         registry.register("paddock_aws_throttles", "Requests that AWS throttled", aws_throttles.clone());
         registry.register_collector(Box::new(gauges));
@@ -66,6 +76,10 @@ impl Metrics {
         self.pass_duration.observe(took.as_secs_f64());
     }
 
+    pub fn panicked(&self) {
+        self.panics.inc();
+    }
+
     pub fn called(&self, call: &Call) {
         let outcome = match call.outcome {
             Outcome::Ok => "ok",
@@ -74,13 +88,26 @@ impl Metrics {
         };
         let labels = [("service", call.service), ("operation", call.operation), ("outcome", outcome)];
         self.aws_calls.get_or_create(&labels).inc();
-        // The series starts at zero with a place's first call, so that its first throttle shows as an increase.
+        if call.outcome == Outcome::Error {
+            return;
+        }
+        // The series starts at zero with a place's first answer, so that its first throttle shows as an increase.
         let labels = [("account", call.place.account.clone()), ("region", call.place.region.clone())];
         self.aws_throttles.get_or_create(&labels).inc_by(u64::from(call.outcome == Outcome::Throttled));
+        if self.last_calls.lock().insert(labels, Instant::now()).is_none() {
+            self.forget_unused_places();
+        }
+    }
+
+    fn forget_unused_places(&self) {
+        for (labels, _) in self.last_calls.lock().extract_if(|_, at| at.elapsed() > self.forget_place) {
+            self.aws_throttles.remove(&labels);
+        }
     }
 
     /// In the OpenMetrics text format.
     pub fn render(&self) -> Result<String, fmt::Error> {
+        self.forget_unused_places();
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry)?;
         Ok(text)

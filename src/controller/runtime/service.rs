@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
-use kube::Api;
 use tokio::net::TcpListener;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
@@ -28,6 +27,7 @@ use crate::controller::options::Options;
 use crate::engine::turns::Turns;
 use crate::engine::{Observer, Settings};
 use crate::kubernetes::catalogue::Catalogue;
+use crate::kubernetes::liveness::Liveness;
 use crate::kubernetes::sources::Watched;
 use crate::ports::clock::SystemClock;
 
@@ -58,8 +58,9 @@ impl Controller {
         let scheduler = Arc::new(Scheduler::new(schedule));
         let (cache, fence) = (Arc::<Cache>::default(), Arc::<Fence>::default());
         let gauges = Gauges { cache: cache.clone(), scheduler: scheduler.clone(), fence: fence.clone() };
-        let metrics = Arc::new(Metrics::new(gauges));
-        let endpoints = Endpoints::serve(listener, metrics.clone());
+        let metrics = Arc::new(Metrics::new(gauges, pauses.forget_place()));
+        let liveness = Arc::new(Liveness::new(options.time_scale));
+        let endpoints = Endpoints::serve(listener, metrics.clone(), liveness.clone());
 
         let Cluster { client, node_groups, installation_id } = cluster::connect(options).await?;
         super::installation::check(&client, options.namespace.as_deref()).await?;
@@ -69,15 +70,15 @@ impl Controller {
         let instance = instance.filter(|name| !name.is_empty()).unwrap_or_else(|| "paddock".into());
         let elector = options.leader_elect.then(|| {
             let namespace = options.lease_namespace.as_deref().unwrap_or(client.default_namespace());
-            let leases = Api::namespaced(client.clone(), namespace);
-            Elector::new(leases, options.lease_name(), &instance, fence.clone(), options.time_scale)
+            Elector::new(client.clone(), namespace, options.lease_name(), &instance, fence.clone(), options.time_scale)
         });
 
         let events = Events::new(client.clone(), &instance);
         let store = Arc::new(KubeStore { client: client.clone(), cache: cache.clone(), events });
         let waker = scheduler.clone();
-        let sources =
-            Watched::start(client, options.namespace.clone(), catalogue, Arc::new(move |key| waker.wake(&key)));
+        let wake = Arc::new(move |key| waker.wake(&key));
+        let sources = Watched::start(client.clone(), options.namespace.clone(), catalogue, &liveness, wake);
+        tokio::spawn(liveness.clone().judge(client.clone()));
         let observer = Observer {
             settings: Settings {
                 installation_id,
@@ -93,8 +94,9 @@ impl Controller {
         };
         let context = Context { observer, store: store.clone() };
         let selector = options.watch_selector.clone();
-        let fleet = Fleet { api: node_groups, selector, pauses, cache, scheduler, sources, context };
-        let workers = Arc::new(Workers { fleet, store, metrics });
+        let fleet =
+            Fleet { client, collection: node_groups, liveness, selector, pauses, cache, scheduler, sources, context };
+        let workers = Arc::new(Workers::new(fleet, store, metrics));
         Ok(Self { workers, endpoints, fence, elector, running: JoinSet::new() })
     }
 
@@ -144,7 +146,12 @@ async fn lead(workers: &Arc<Workers>, endpoints: &Endpoints, running: &mut JoinS
     }
 }
 
-async fn connector(options: &Options, fence: Arc<Fence>, scheduler: Arc<Scheduler>, metrics: Arc<Metrics>) -> anyhow::Result<Aws> {
+async fn connector(
+    options: &Options,
+    fence: Arc<Fence>,
+    scheduler: Arc<Scheduler>,
+    metrics: Arc<Metrics>,
+) -> anyhow::Result<Aws> {
     let observer = move |call: aws::Call| {
         scheduler.called(&call.place);
         metrics.called(&call);

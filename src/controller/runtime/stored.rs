@@ -1,29 +1,33 @@
 //! One version of a NodeGroup in compact form, with the few facts that are needed between passes.
 
-use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use k8s_openapi::NamespaceResourceScope;
-use kube::Resource;
-use kube::api::ObjectMeta;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::schedule::{Lane, Start};
 use crate::api::{FINALIZER, NodeGroup, annotation};
+use crate::kubernetes::json::Json;
+use crate::kubernetes::rest::Object;
+use crate::model::checks::limits;
 use crate::ports::objects::Key;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// All that is kept of metadata that is too large: enough to write the status that says so.
+const LEAST_METADATA: [&str; 5] = ["name", "namespace", "uid", "resourceVersion", "generation"];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Stored {
     pub key: Arc<Key>,
     pub uid: Box<str>,
     pub summary: Summary,
     /// How pressing a first pass is.
     pub start: Start,
+    /// In bytes as the API server sends it, which it does in reply to each write.
+    pub size: usize,
+    /// Empty where the cache had no room for it.
     json: Box<str>,
+    too_large: Option<Box<Undecodable>>,
     resource_version: Option<u64>,
     /// A hash of the metadata that a pass acts on and never writes.
     inputs: u64,
@@ -31,7 +35,7 @@ pub struct Stored {
 }
 
 /// What the metrics show.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Summary {
     pub ready: Option<Verdict>,
     pub synced: Option<Verdict>,
@@ -40,13 +44,13 @@ pub struct Summary {
     pub sizes: [Option<i64>; 3],
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Verdict {
     pub holds: bool,
     pub reason: Box<str>,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{path}: {cause}")]
 pub struct Undecodable {
     pub path: String,
@@ -55,6 +59,9 @@ pub struct Undecodable {
 
 impl Stored {
     pub fn decode(&self) -> Result<NodeGroup, Undecodable> {
+        if let Some(problem) = &self.too_large {
+            return Err((**problem).clone());
+        }
         // Tracking the path is slow, so it is done only after a failure.
         serde_json::from_str(&self.json).or_else(|_| {
             serde_path_to_error::deserialize(self.value())
@@ -64,6 +71,16 @@ impl Stored {
 
     pub fn value(&self) -> Value {
         serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
+    /// The bytes that its text takes.
+    pub fn kept(&self) -> usize {
+        self.json.len()
+    }
+
+    /// A pass over this must get the object from the API server.
+    pub fn without_text(&self) -> Self {
+        Self { json: Box::default(), ..self.clone() }
     }
 
     pub fn is_older_than(&self, other: &Self) -> bool {
@@ -87,110 +104,77 @@ pub fn lane(object: &Value) -> Lane {
     }
 }
 
-/// A NodeGroup as the API server sends it. Reading one never fails on its spec or status.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(from = "Untyped")]
-pub struct Received {
-    /// Only what the watcher needs.
-    metadata: ObjectMeta,
-    pub stored: Arc<Stored>,
-}
+/// Never fails, and decodes no more than it keeps.
+impl From<Object<'_>> for Stored {
+    fn from(Object { namespace, name, resource_version, metadata, whole }: Object<'_>) -> Self {
+        let [spec, status] = whole.members(["spec", "status"]);
+        let [uid, generation, deleted_at, annotations, finalizers, owners, managed] = metadata.members([
+            "uid",
+            "generation",
+            "deletionTimestamp",
+            "annotations",
+            "finalizers",
+            "ownerReferences",
+            "managedFields",
+        ]);
+        let metadata_size = metadata.size().saturating_sub(managed.size());
+        let too_large = limits::excess(|part| if part == "spec" { spec.size() } else { metadata_size });
+        let has_room = limits::excess(|part| if part == "spec" { 0 } else { metadata_size }).is_none();
+        let metadata =
+            metadata.only(|key| if has_room { key != "managedFields" } else { LEAST_METADATA.contains(&key) });
+        let spec = if too_large.is_some() { Json::default() } else { spec };
 
-#[derive(Deserialize)]
-struct Untyped {
-    metadata: ObjectMeta,
-    #[serde(default)]
-    spec: Value,
-    #[serde(default)]
-    status: Value,
-}
+        let mut inputs = DefaultHasher::new();
+        (generation, deleted_at.is_null(), has_room).hash(&mut inputs);
+        annotations.each(|key, value| {
+            (key != LAST_APPLIED).then_some((key, value)).iter().for_each(|it| it.hash(&mut inputs))
+        });
+        finalizers
+            .each(|_, name| (!name.is_text(FINALIZER)).then_some(name).iter().for_each(|it| it.hash(&mut inputs)));
+        owners.each(|_, owner| owner.members(["uid", "controller"]).hash(&mut inputs));
 
-impl From<Untyped> for Received {
-    fn from(Untyped { mut metadata, spec, status }: Untyped) -> Self {
-        metadata.managed_fields = None;
-        let summary = summary(&status);
-        let key = Key {
-            namespace: metadata.namespace.clone().unwrap_or_default(),
-            name: metadata.name.clone().unwrap_or_default(),
-        };
-        let json = format!(r#"{{"metadata":{},"spec":{spec},"status":{status}}}"#, json!(metadata));
-        let stored = Stored {
-            key: Arc::new(key),
-            uid: metadata.uid.as_deref().unwrap_or_default().into(),
-            start: start(&metadata, &status, &summary),
+        let summary = summary(status);
+        Self {
+            key: Arc::new(Key { namespace, name }),
+            uid: uid.text().unwrap_or_default().into(),
+            start: start(generation, annotations, status, &summary),
             summary,
+            size: whole.size(),
             // A copy of the exact size: shrinking in place would leave a hole after every object.
-            json: json.as_str().into(),
-            resource_version: metadata.resource_version.as_deref().and_then(|version| version.parse().ok()),
-            inputs: inputs(&metadata),
-            has_finalizer: metadata.finalizers.iter().flatten().any(|finalizer| finalizer == FINALIZER),
-        };
-        let metadata = ObjectMeta { resource_version: metadata.resource_version, ..ObjectMeta::default() };
-        Self { metadata, stored: Arc::new(stored) }
+            json: format!(r#"{{"metadata":{metadata},"spec":{spec},"status":{status}}}"#).as_str().into(),
+            too_large: too_large.map(|(path, cause)| Box::new(Undecodable { path: path.into(), cause })),
+            resource_version: resource_version.parse().ok(),
+            inputs: inputs.finish(),
+            has_finalizer: !finalizers.find(|name| name.is_text(FINALIZER)).is_null(),
+        }
     }
 }
 
-fn inputs(metadata: &ObjectMeta) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (metadata.generation, metadata.deletion_timestamp.is_some()).hash(&mut hasher);
-    metadata.annotations.iter().flatten().filter(|(key, _)| *key != LAST_APPLIED).for_each(|it| it.hash(&mut hasher));
-    metadata.finalizers.iter().flatten().filter(|name| *name != FINALIZER).for_each(|name| name.hash(&mut hasher));
-    metadata.owner_references.iter().flatten().for_each(|owner| (&owner.uid, owner.controller).hash(&mut hasher));
-    hasher.finish()
-}
-
-fn summary(status: &Value) -> Summary {
+fn summary(status: Json<'_>) -> Summary {
+    let [conditions, at_provider] = status.members(["conditions", "atProvider"]);
     let verdict = |kind: &str| {
-        let condition = status["conditions"].as_array()?.iter().find(|condition| condition["type"] == kind)?;
-        Some(Verdict { holds: condition["status"] == "True", reason: condition["reason"].as_str()?.into() })
+        let [holds, reason] = conditions.find(|it| it.get("type").is_text(kind)).members(["status", "reason"]);
+        Some(Verdict { holds: holds.is_text("True"), reason: reason.text()?.into() })
     };
+    let sizes = at_provider.get("scalingConfig").members(["minSize", "desiredSize", "maxSize"]);
     Summary {
         ready: verdict("Ready"),
         synced: verdict("Synced"),
         stalled: verdict("Stalled"),
-        sizes: ["minSize", "desiredSize", "maxSize"].map(|size| status["atProvider"]["scalingConfig"][size].as_i64()),
+        sizes: sizes.map(|size| size.decode().ok()),
     }
 }
 
-fn start(metadata: &ObjectMeta, status: &Value, summary: &Summary) -> Start {
-    let annotated = |key: &str| metadata.annotations.as_ref()?.get(key).map(String::as_str);
-    let is_requested = annotated(annotation::RECONCILE_REQUESTED_AT)
-        .is_some_and(|requested| status["memory"]["requestedAt"] != requested);
-    let is_paused = annotation::PAUSED.iter().any(|key| annotated(key) == Some("true"));
-    if is_requested || status["observedGeneration"].as_i64() != metadata.generation {
+fn start(generation: Json<'_>, annotations: Json<'_>, status: Json<'_>, summary: &Summary) -> Start {
+    let [observed, memory] = status.members(["observedGeneration", "memory"]);
+    let requested = annotations.get(annotation::RECONCILE_REQUESTED_AT).text();
+    let is_requested = requested.is_some_and(|requested| !memory.get("requestedAt").is_text(&requested));
+    let is_paused = annotation::PAUSED.iter().any(|key| annotations.get(key).is_text("true"));
+    if is_requested || observed != generation {
         Start::Changed
     } else if summary.synced.as_ref().is_some_and(|synced| synced.holds) && !is_paused {
         Start::Settled
     } else {
         Start::Unsettled
-    }
-}
-
-impl Resource for Received {
-    type DynamicType = ();
-    type Scope = NamespaceResourceScope;
-
-    fn kind(_: &()) -> Cow<'_, str> {
-        NodeGroup::kind(&())
-    }
-
-    fn group(_: &()) -> Cow<'_, str> {
-        NodeGroup::group(&())
-    }
-
-    fn version(_: &()) -> Cow<'_, str> {
-        NodeGroup::version(&())
-    }
-
-    fn plural(_: &()) -> Cow<'_, str> {
-        NodeGroup::plural(&())
-    }
-
-    fn meta(&self) -> &ObjectMeta {
-        &self.metadata
-    }
-
-    fn meta_mut(&mut self) -> &mut ObjectMeta {
-        &mut self.metadata
     }
 }

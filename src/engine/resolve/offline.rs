@@ -1,5 +1,9 @@
 //! Resolution with nothing to read: written values and defaults are known, and all else is not known yet.
 
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
 use super::obstacle::Obstacle;
 use super::parameters::{CLUSTER_NAME, Scope, built_ins};
 use super::substitute::{self, Substituted};
@@ -23,23 +27,23 @@ pub fn offline(spec: &NodeGroupSpec) -> Offline {
         scope.obstacles().filter(|obstacle| obstacle.reason == Reason::InvalidSpec).filter_map(|obstacle| {
             Some(Problem { path: format!("parameters[{}]", obstacle.parameter?), message: obstacle.message.clone() })
         });
+    let in_sources = spec.parameters.iter().flatten().enumerate().filter_map(|(index, parameter)| {
+        let path = format!("parameters[{index}].valueFrom.objectFieldRef.apiVersion");
+        Some(Problem { path, message: Scope::unreadable(parameter)? })
+    });
     let in_placeholders =
         filled.gaps.iter().filter(|(_, it)| it.reason == Reason::InvalidSpec && it.parameter.is_none());
     let in_placeholders = in_placeholders.map(|(path, it)| Problem { path: path.clone(), message: it.message.clone() });
-    let in_literals = checks::check(&spec.for_provider, Values::Written);
-    let in_values =
-        filled.problems().into_iter().filter(|problem| !in_literals.iter().any(|it| it.message == problem.message));
+    let in_literals = checks::check(&spec.for_provider, Values::Written).into_iter();
+    let in_literals: HashSet<_> = in_literals.map(|problem| problem.message).collect();
+    let in_values = filled.problems().into_iter().filter(|problem| !in_literals.contains(&problem.message));
     let in_values = in_values.chain(hardware(&filled)).chain(own_template(&filled)).map(|problem| Problem {
         message: problem.message + &filled.origin(&problem.path).unwrap_or_default(),
         ..problem
     });
     let below_spec = |problem: Problem| Problem { path: format!("forProvider.{}", problem.path), ..problem };
-    let mut problems = Vec::new();
-    for problem in in_parameters.chain(in_placeholders.chain(in_values).map(below_spec)) {
-        if !problems.contains(&problem) {
-            problems.push(problem);
-        }
-    }
+    let problems = in_parameters.chain(in_sources).chain(in_placeholders.chain(in_values).map(below_spec));
+    let problems = problems.collect::<IndexSet<_>>().into_iter().collect();
     Offline { for_provider: filled.spec, problems }
 }
 

@@ -1,22 +1,26 @@
 //! Fills the placeholders of `forProvider` in, in one pass, noting what each place used and what it still lacks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde_json::{Map, Value as Json};
 
 use super::obstacle::{Obstacle, clipped, listed};
-use super::parameters::{Scope, Value};
+use super::parameters::Scope;
 use super::placeholder;
-use crate::api::ForProvider;
+use crate::api::{ForProvider, Reason};
 use crate::model::Field;
 use crate::model::checks::{self, Problem, Values};
 
 pub const USER_DATA_TEMPLATE: &str = "launchTemplate.data.userDataTemplate";
+/// So many gaps of one reason, and so many problems, are kept for the elements of one list or map.
+const MOST_ALIKE: usize = 16;
 
 /// A placeholder's name, and its path below `forProvider` after substitution.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Use {
-    pub path: String,
+    pub path: Arc<str>,
     pub name: String,
 }
 
@@ -38,7 +42,7 @@ pub fn substitute(spec: &ForProvider, scope: &Scope<'_>) -> Substituted {
     if serde_json::to_string(spec).is_ok_and(|text| !text.contains("$(")) {
         return Substituted { spec: spec.clone(), ..Substituted::default() };
     }
-    let mut walk = Walk { scope, uses: Vec::new(), gaps: Vec::new() };
+    let mut walk = Walk { scope, uses: Vec::new(), gaps: Vec::new(), alike: Alike::default() };
     let filled = serde_json::to_value(spec)
         .and_then(|json| serde_json::from_value(walk.any("", json).unwrap_or_else(|| Map::new().into())));
     let spec = filled.unwrap_or_else(|error| {
@@ -74,6 +78,20 @@ struct Walk<'a> {
     scope: &'a Scope<'a>,
     uses: Vec<Use>,
     gaps: Vec<(String, Obstacle)>,
+    alike: Alike,
+}
+
+/// Counts findings by their path without its indexes and keys.
+#[derive(Default)]
+struct Alike(HashMap<(String, bool), usize>);
+
+impl Alike {
+    fn has_room(&mut self, path: &str, is_invalid: bool) -> bool {
+        let field = path.split('[').next().unwrap_or_default();
+        let count = self.0.entry((field.into(), is_invalid)).or_default();
+        *count += 1;
+        *count <= MOST_ALIKE
+    }
 }
 
 /// Each method gives `None` for what an optional parameter drops.
@@ -91,7 +109,14 @@ impl Walk<'_> {
     }
 
     fn note(&mut self, path: &str, text: &str) {
-        self.uses.extend(placeholder::names(text).map(|name| Use { path: path.into(), name: name.into() }));
+        let (path, names) = (Arc::<str>::from(path), placeholder::names(text).collect::<IndexSet<_>>());
+        self.uses.extend(names.into_iter().map(|name| Use { path: path.clone(), name: name.into() }));
+    }
+
+    fn gap(&mut self, path: &str, obstacle: Obstacle) {
+        if self.alike.has_room(path, obstacle.reason == Reason::InvalidSpec) {
+            self.gaps.push((path.into(), obstacle));
+        }
     }
 
     fn text(&mut self, path: &str, text: String) -> Option<String> {
@@ -100,7 +125,7 @@ impl Walk<'_> {
         }
         self.note(path, &text);
         self.scope.text(&text).unwrap_or_else(|obstacle| {
-            self.gaps.push((path.into(), obstacle));
+            self.gap(path, obstacle);
             Some(text)
         })
     }
@@ -127,14 +152,16 @@ impl Walk<'_> {
         let mut kept = Vec::new();
         for element in list {
             let here = |index: usize| format!("{path}[{index}]");
-            if let Json::String(text) = &element
-                && let Ok(Some(Value::List(values))) = self.scope.expand(text)
-            {
-                (kept.len()..kept.len() + values.len().max(1)).for_each(|index| self.note(&here(index), text));
-                kept.extend(values.into_iter().map(Json::String));
-            } else {
+            let Some((text, list)) = element.as_str().and_then(|text| Some((text, self.scope.list(text)?))) else {
                 kept.extend(self.any(&here(kept.len()), element));
-            }
+                continue;
+            };
+            let values = self.scope.spliced(list, kept.len()).unwrap_or_else(|obstacle| {
+                self.gap(&here(kept.len()), obstacle);
+                vec![text.into()]
+            });
+            (kept.len()..kept.len() + values.len().max(1)).for_each(|index| self.note(&here(index), text));
+            kept.extend(values.into_iter().map(Json::String));
         }
         (may_be_empty || !kept.is_empty()).then_some(kept.into())
     }
@@ -143,13 +170,14 @@ impl Walk<'_> {
         let mut kept = Map::new();
         let mut spellings = BTreeMap::new();
         for (written, json) in entries {
-            let shown = self.scope.text(&written).ok().flatten().unwrap_or_else(|| written.clone());
+            let filled = written.contains("$(").then(|| self.scope.text(&written).ok().flatten());
+            let shown = filled.flatten().unwrap_or_else(|| written.clone());
             let here = format!("{path}[{}]", clipped(&shown, 256));
             let (Some(key), Some(json)) = (self.text(&here, written.clone()), self.any(&here, json)) else { continue };
             if let Some(other) = spellings.insert(key.clone(), written.clone()) {
-                let key = clipped(&key, 128);
+                let [key, other, written] = [&key, &other, &written].map(|text| clipped(text, 128));
                 let message = format!("the keys {other:?} and {written:?} both resolve to {key:?}; remove one");
-                self.gaps.push((path.into(), Obstacle::invalid(message)));
+                self.gap(path, Obstacle::invalid(message));
             }
             kept.insert(key, json);
         }
@@ -169,7 +197,7 @@ impl Substituted {
         };
         let names_near = |path: &str| {
             let near = self.uses.iter().filter(|used| within(path, &used.path) || within(&used.path, path));
-            near.map(|used| format!("$({})", used.name)).collect::<indexmap::IndexSet<_>>()
+            near.map(|used| format!("$({})", used.name)).collect::<IndexSet<_>>()
         };
         let mut names = names_near(path);
         // A literal size can be wrong only because of the one beside it.
@@ -188,11 +216,14 @@ impl Substituted {
                 *text = "user data".into();
             }
         }
+        let lacking: BTreeSet<_> = self.gaps.iter().filter_map(|(path, _)| Field::holding(path)).collect();
         let is_premature = |problem: &Problem| {
-            Field::holding(&problem.path).is_some_and(|field| self.lacks(field))
+            Field::holding(&problem.path).is_some_and(|field| lacking.contains(&field))
                 || (!self.gaps.is_empty() && problem.message.contains("$("))
         };
-        let problems = checks::check(&spec, Values::Resolved).into_iter().filter(|problem| !is_premature(problem));
+        let mut alike = Alike::default();
+        let problems = checks::check(&spec, Values::Resolved).into_iter();
+        let problems = problems.filter(|problem| !is_premature(problem) && alike.has_room(&problem.path, true));
         problems.map(|problem| Problem { message: clipped(&problem.message, 600), ..problem }).collect()
     }
 }

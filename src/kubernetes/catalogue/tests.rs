@@ -23,7 +23,8 @@ fn load(bytes: impl AsRef<[u8]>) -> Result<Catalogue, String> {
 /// Whether the object is ready, and its value.
 fn seen(catalogue: &Catalogue, api_version: &str, kind: &str, mut object: Value) -> Option<(bool, Option<String>)> {
     object["metadata"]["name"] = json!("one");
-    let (_, target) = catalogue.find(api_version, kind).unwrap().extract(&object)?;
+    let (text, group) = (serde_json::value::to_raw_value(&object).unwrap(), api_version.split_once('/').unwrap().0);
+    let (_, target) = catalogue.find(group, kind).unwrap().extract(Json::from(&*text))?;
     Some((target.ready, target.value))
 }
 

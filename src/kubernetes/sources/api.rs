@@ -1,26 +1,24 @@
 //! The plain requests that both sources make: discovery, and getting one object.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::ConfigMap;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIGroup;
-use kube::core::{ApiResource, GroupVersionKind};
-use kube::{Api, Client};
-use serde_json::Value;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
+use kube::Client;
 
-use super::raw::Raw;
-use crate::api::ProviderConfig;
 use crate::kubernetes::catalogue::{Kind, Scope};
-use crate::ports::objects::Unreadable;
+use crate::kubernetes::error::{code, describe};
+use crate::kubernetes::json::Json;
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::rest::{self, Part};
+use crate::ports::objects::{Unreadable, is_name};
 
-/// A page is held whole while it is decoded, and even metadata can hold a copy of its object.
-pub const PAGE_SIZE: u32 = 50;
 const DEADLINE: Duration = Duration::from_secs(15);
 
 /// Why a kind cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trouble {
+    /// By the word of discovery or of the list of CRDs, and never by a 404 alone.
     NotServed,
     /// A person must act. Searches go on without the kind.
     Refused(Unreadable),
@@ -31,11 +29,10 @@ pub enum Trouble {
 impl Trouble {
     pub fn of(title: &str, error: &kube::Error) -> Self {
         match error {
-            kube::Error::Api(status) if status.code == 404 => Self::NotServed,
             kube::Error::Api(status) if status.code == 403 => {
                 Self::Refused(Unreadable(format!("RBAC forbids reading {title}; grant get, list and watch on it")))
             }
-            kube::Error::Api(status) => Self::failing(title, &status.message),
+            kube::Error::Api(_) | kube::Error::SerdeError(_) => Self::failing(title, &describe(error)),
             _ => Self::failing(title, "the API server does not answer"),
         }
     }
@@ -53,87 +50,65 @@ pub async fn ask<T>(title: &str, request: impl Future<Output = kube::Result<T>>)
     }
 }
 
-pub fn provider_configs() -> ApiResource {
-    ApiResource::erase::<ProviderConfig>(&())
-}
-
-pub fn config_maps() -> ApiResource {
-    ApiResource::erase::<ConfigMap>(&())
-}
-
-pub fn resource(kind: &Kind, api_version: &str) -> ApiResource {
-    let version = api_version.rsplit('/').next().unwrap_or_default();
-    ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(&kind.group, version, &kind.kind), &kind.plural)
-}
-
-/// The namespace, for a kind that has one.
-pub fn within<'a>(kind: &Kind, namespace: &'a str) -> Option<&'a str> {
-    (kind.scope == Scope::Namespaced).then_some(namespace)
-}
-
-pub fn api<const METADATA: bool>(
-    client: &Client,
-    resource: &ApiResource,
-    namespace: Option<&str>,
-) -> Api<Raw<METADATA>> {
-    match namespace {
-        Some(namespace) => Api::namespaced_with(client.clone(), namespace, resource),
-        None => Api::all_with(client.clone(), resource),
+/// The kind's objects at one version, as far as a reader in `namespace` may see them.
+pub fn collection(kind: &Kind, version: &str, namespace: Option<&str>) -> Collection {
+    Collection {
+        group: kind.group.clone(),
+        version: version.into(),
+        plural: kind.plural.clone(),
+        kind: kind.kind.clone(),
+        namespace: namespace.filter(|_| kind.scope == Scope::Namespaced).map(Into::into),
     }
 }
 
-/// The kind at the most preferred version that serves it. A group's kinds need not share their versions.
-pub async fn discover(client: &Client, kind: &Kind) -> Result<ApiResource, Trouble> {
+/// The most preferred version that serves the kind. A group's kinds need not share their versions.
+pub async fn discover(client: &Client, kind: &Kind) -> Result<String, Trouble> {
     if kind.is_config_map() {
-        return Ok(config_maps());
+        return Ok(Collection::of::<ConfigMap>().version);
     }
     let title = &*kind.title;
-    let request = http::Request::get(format!("/apis/{}", kind.group)).body(Vec::new());
-    let group: APIGroup = ask(title, async { client.request(request.map_err(kube::Error::HttpError)?).await }).await?;
-    for version in group.versions {
-        let served = match ask(title, client.list_api_group_resources(&version.group_version)).await {
-            Err(Trouble::NotServed) => continue,
-            served => served?,
-        };
+    let versions = async {
+        match rest::document::<APIGroup>(client, &["apis", &kind.group]).await {
+            Err(error) if code(&error) == Some(404) && !rest::serves_group(client, &kind.group).await? => {
+                Ok(Vec::new())
+            }
+            group => group.map(|group| group.versions),
+        }
+    };
+    for version in ask(title, versions).await?.into_iter().map(|it| it.version) {
+        let served: APIResourceList = ask(title, rest::document(client, &["apis", &kind.group, &version])).await?;
         let Some(found) = served.resources.iter().find(|found| found.name == kind.plural) else { continue };
         let scope = if found.namespaced { Scope::Namespaced } else { Scope::Cluster };
         if scope != kind.scope {
             let why = format!("{title} has the scope {scope:?}; correct its entry in --reference-kinds");
             return Err(Trouble::Refused(Unreadable(why)));
         }
-        return Ok(resource(kind, &version.group_version));
+        return Ok(version);
     }
     Err(Trouble::NotServed)
 }
 
-pub async fn get(
+/// What `take` makes of the object, which is null if it does not exist. None has a name that Kubernetes refuses.
+pub async fn get<T>(
     client: &Client,
-    resource: &ApiResource,
-    namespace: Option<&str>,
+    collection: &Collection,
     name: &str,
-) -> Result<Option<Arc<Value>>, Unreadable> {
-    let title = format!("{} {name}", resource.kind);
-    let api = api::<false>(client, resource, namespace);
-    // A version that is not served is a 404 too, but one that names no object.
+    take: impl Fn(Json<'_>) -> T,
+) -> Result<T, Unreadable> {
+    if !is_name(name) {
+        return Ok(take(Json::default()));
+    }
     let request = async {
-        match api.get(name).await {
-            Err(kube::Error::Api(status))
-                if status.code == 404 && status.details.as_ref().is_some_and(|details| !details.name.is_empty()) =>
-            {
-                Ok(None)
-            }
-            reply => reply.map(Some),
+        match collection.get(client, name, Part::Whole, |object| take(object.whole)).await {
+            Err(error) if code(&error) == Some(404) => Ok(None),
+            found => Ok(Some(found?.unwrap_or_else(|| take(Json::default())))),
         }
     };
-    let raw = ask(&title, request).await.map_err(|trouble| match trouble {
-        Trouble::NotServed => Unreadable(format!("{} is not served as {}", resource.kind, resource.api_version)),
-        Trouble::Refused(why) | Trouble::Failing(why) => why,
-    })?;
-    let Some(raw) = raw else { return Ok(None) };
-    let mut object = raw.decode().map_err(|error| Unreadable(format!("{title} cannot be decoded: {error}")))?;
-    for bulky in ["/metadata/managedFields", "/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration"]
-    {
-        object.pointer_mut(bulky).map(Value::take);
+    match ask(&format!("{} {name}", collection.kind), request).await {
+        Ok(Some(taken)) => Ok(taken),
+        Ok(None) | Err(Trouble::NotServed) => {
+            Err(Unreadable(format!("{} is not served as {}", collection.kind, collection.api_version())))
+        }
+        Err(Trouble::Refused(why) | Trouble::Failing(why)) => Err(why),
     }
-    Ok(Some(Arc::new(object)))
 }

@@ -4,16 +4,20 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use k8s_openapi::api::core::v1::ConfigMap;
 use kube::Client;
-use kube::api::ListParams;
-use kube::core::ApiResource;
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 use tokio::sync::Mutex;
 
-use super::api::{self, PAGE_SIZE, Trouble};
-use crate::api::ProviderConfigSpec;
-use crate::kubernetes::catalogue::{Catalogue, KIND_LABEL, Kind};
-use crate::ports::objects::{Found, Key, Objects, Query, Target, TargetKind, Unreadable};
+use super::api::{self, Trouble};
+use super::field::{Field, Picked};
+use crate::api::{ProviderConfig, ProviderConfigSpec};
+use crate::kubernetes::catalogue::{Catalogue, KIND_LABEL, Kind, Scope};
+use crate::kubernetes::json::Json;
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::rest::{Object, Part};
+use crate::ports::objects::{ApiVersion, FieldValue, Found, Key, Objects, Query, Target, TargetKind, Unreadable};
 
 /// The objects of one kind in one namespace by name, each with what it is as a target.
 type Listed = BTreeMap<String, Option<(TargetKind, Arc<Target>)>>;
@@ -45,36 +49,37 @@ impl Direct {
         self.given.get(&(group.to_owned(), kind.to_owned()))
     }
 
-    async fn get(
-        &self,
-        resource: &ApiResource,
-        namespace: Option<&str>,
-        name: &str,
-    ) -> Result<Option<Arc<Value>>, Unreadable> {
-        let given = self.given_of(&resource.group, &resource.kind).and_then(|all| pick(all.get(name)?, namespace));
-        let live = match &self.client {
-            Some(client) => api::get(client, resource, namespace, name).await,
-            None => Ok(None),
+    async fn get(&self, collection: &Collection, name: &str, field: &Field) -> Result<Picked, Unreadable> {
+        let given = self.given_of(&collection.group, &collection.kind);
+        let given = given.and_then(|all| pick(all.get(name)?, collection.namespace.as_deref()));
+        let take = |live: Json<'_>| match given {
+            Some(given) => field.pick(Json::from(&*applied(live, given))),
+            None => field.pick(live),
         };
-        let Some(given) = given else { return live };
-        Ok(Some(Arc::new(applied(live.ok().flatten().as_deref(), given))))
+        let Some(client) = &self.client else { return Ok(take(Json::default())) };
+        match api::get(client, collection, name, take).await {
+            Err(_) if given.is_some() => Ok(take(Json::default())),
+            live => live,
+        }
     }
 
     async fn list(&self, kind: &Kind, namespace: Option<&str>) -> Result<Listed, Trouble> {
         let given = self.given_of(&kind.group, &kind.kind);
-        let extract = |object: &Value| kind.extract(object).map(|(kind, target)| (kind, Arc::new(target)));
+        let extract = |live: Json<'_>, given: Option<&Value>| {
+            let applied = given.map(|given| applied(live, given));
+            kind.extract(applied.as_deref().map_or(live, Json::from)).map(|(kind, target)| (kind, Arc::new(target)))
+        };
         let mut listed = Listed::new();
-        let live = self.each_live(kind, namespace, |name, object| {
-            let given = given.and_then(|all| pick(all.get(&name)?, namespace));
-            listed
-                .insert(name, given.map_or_else(|| extract(&object), |given| extract(&applied(Some(&object), given))));
+        let live = self.each_live(kind, namespace, |object| {
+            let given = given.and_then(|all| pick(all.get(&object.name)?, namespace));
+            listed.insert(object.name, extract(object.whole, given));
         });
         match live.await {
             Err(Trouble::NotServed) if given.is_some() => {}
             live => live?,
         }
         for (name, objects) in given.into_iter().flatten() {
-            listed.entry(name.clone()).or_insert_with(|| pick(objects, namespace).and_then(extract));
+            listed.entry(name.clone()).or_insert_with(|| extract(Json::default(), pick(objects, namespace)));
         }
         Ok(listed)
     }
@@ -83,22 +88,12 @@ impl Direct {
         &self,
         kind: &Kind,
         namespace: Option<&str>,
-        mut take: impl FnMut(String, Value),
+        take: impl FnMut(Object<'_>),
     ) -> Result<(), Trouble> {
         let client = self.client.as_ref().ok_or(Trouble::NotServed)?;
-        let api = api::api::<false>(client, &api::discover(client, kind).await?, namespace);
-        let mut page = ListParams::default().limit(PAGE_SIZE);
-        page.label_selector = kind.is_config_map().then(|| KIND_LABEL.to_owned());
-        loop {
-            let list = api::ask(&kind.title, api.list(&page)).await?;
-            for object in &list.items {
-                take(object.metadata.name.clone().unwrap_or_default(), object.decode_or_metadata());
-            }
-            page.continue_token = list.metadata.continue_.filter(|token| !token.is_empty());
-            if page.continue_token.is_none() {
-                return Ok(());
-            }
-        }
+        let collection = api::collection(kind, &api::discover(client, kind).await?, namespace);
+        let listed = collection.list(client, kind.is_config_map().then_some(KIND_LABEL), Part::Whole, take).await;
+        listed.map(drop).map_err(|error| Trouble::of(&kind.title, &error))
     }
 }
 
@@ -110,7 +105,7 @@ fn pick<'a>(objects: &'a [Value], namespace: Option<&str>) -> Option<&'a Value> 
 }
 
 /// The given object, with what controllers have put on the live one.
-fn applied(live: Option<&Value>, given: &Value) -> Value {
+fn applied(live: Json<'_>, given: &Value) -> Box<RawValue> {
     fn fill(into: &mut Value, from: &Value) {
         match (into, from) {
             (Value::Object(into), Value::Object(from)) => {
@@ -121,24 +116,25 @@ fn applied(live: Option<&Value>, given: &Value) -> Value {
         }
     }
     let mut object = given.clone();
-    if let Some(live) = live {
-        fill(&mut object, &serde_json::json!({"metadata": live["metadata"], "status": live["status"]}));
+    if !live.is_null() {
+        let [metadata, status] = live.members(["metadata", "status"]);
+        let metadata = serde_json::from_str::<Value>(&metadata.only(|key| key != "managedFields")).ok();
+        fill(&mut object, &serde_json::json!({"metadata": metadata, "status": status.decode::<Value>().ok()}));
     }
-    object
+    to_raw_value(&object).unwrap_or_default()
 }
 
 #[async_trait]
 impl Objects for Direct {
     async fn provider_config(&self, _: &Key, name: &str) -> Result<Option<ProviderConfigSpec>, Unreadable> {
-        let object = self.get(&api::provider_configs(), None, name).await?;
-        object.map(|object| super::provider_config_spec(name, &object)).transpose()
+        self.get(&Collection::of::<ProviderConfig>(), name, &Field::spec()).await?.provider_config(name)
     }
 
     async fn targets(&self, reader: &Key, query: &Query) -> Result<Found, Unreadable> {
         let mut found = Found::default();
         let mut lists = self.lists.lock().await;
         for kind in self.catalogue.kinds().iter().filter(|kind| kind.serves(query)) {
-            let namespace = api::within(kind, &reader.namespace);
+            let namespace = Some(reader.namespace.as_str()).filter(|_| kind.scope == Scope::Namespaced);
             let key = (kind.title.clone(), namespace.map(str::to_owned));
             if !lists.contains_key(&key) {
                 lists.insert(key.clone(), self.list(kind, namespace).await);
@@ -158,20 +154,20 @@ impl Objects for Direct {
         Ok(found)
     }
 
-    async fn config_map_value(&self, reader: &Key, name: &str, key: &str) -> Result<Option<String>, Unreadable> {
-        let object = self.get(&api::config_maps(), Some(&reader.namespace), name).await?;
-        Ok(object.and_then(|object| super::config_map_entry(&object, key)))
+    async fn config_map_value(&self, reader: &Key, name: &str, key: &str) -> Result<Option<FieldValue>, Unreadable> {
+        let maps = Collection::of::<ConfigMap>().within(Some(&reader.namespace));
+        Ok(self.get(&maps, name, &Field::entry(key)).await?.value())
     }
 
-    async fn object(
+    async fn object_field(
         &self,
         reader: &Key,
-        api_version: &str,
-        kind: &str,
-        name: &str,
-    ) -> Result<Option<Arc<Value>>, Unreadable> {
+        (api_version, kind, name): (&ApiVersion, &str, &str),
+        path: &str,
+    ) -> Result<Option<FieldValue>, Unreadable> {
         let kind = super::referenceable(&self.catalogue, api_version, kind)?;
-        let object = self.get(&api::resource(kind, api_version), api::within(kind, &reader.namespace), name).await;
+        let collection = api::collection(kind, api_version.version(), Some(&reader.namespace));
+        let object = self.get(&collection, name, &Field::at(path)).await.map(|picked| picked.value());
         match (&object, &self.client) {
             (Err(_), Some(client)) if api::discover(client, kind).await == Err(Trouble::NotServed) => Ok(None),
             _ => object,

@@ -1,23 +1,19 @@
 //! What the watches have seen, and who is to be woken when it changes.
 //!
 //! A read notes its reader under the same lock that changes take, so no wake-up is lost. The note is spent by the
-//! wake-up: the pass that follows reads again.
+//! wake-up: the pass that follows reads again. A note that a pass did not renew goes when the pass ends.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use serde_json::Value;
-use tokio::sync::OnceCell;
-
 use super::api::Trouble;
+use super::fetched::Fetched;
 use super::matches;
-use crate::kubernetes::catalogue::Kind;
+use crate::kubernetes::catalogue::{Kind, Scope};
 use crate::ports::objects::{Found, Key, Query, Target, TargetKind, Unreadable};
 
 /// A namespace, empty for a cluster-scoped object, and a name.
 pub type Name = (Box<str>, Box<str>);
-/// An object as it was fetched, or `None` if it does not exist.
-pub type Fetched = Arc<OnceCell<Option<Arc<Value>>>>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum State {
@@ -37,7 +33,31 @@ struct Seen {
 #[derive(Default)]
 struct Used {
     readers: HashSet<Key>,
-    by_version: HashMap<String, Fetched>,
+    by_version: HashMap<String, Arc<Fetched>>,
+}
+
+/// What one reader has asked for, each with whether its latest pass did.
+struct Notes<T>(Vec<(T, bool)>);
+
+impl<T: PartialEq> Notes<T> {
+    fn renew(&mut self, wanted: T) {
+        match self.0.iter_mut().find(|(noted, _)| *noted == wanted) {
+            Some((_, is_renewed)) => *is_renewed = true,
+            None => {
+                self.0.reserve_exact(1);
+                self.0.push((wanted, true));
+            }
+        }
+    }
+
+    /// Takes out those that were not renewed since this was last called.
+    fn sweep(&mut self) -> Vec<T> {
+        self.0.extract_if(.., |(_, is_renewed)| !std::mem::take(is_renewed)).map(|(noted, _)| noted).collect()
+    }
+}
+
+fn notes_of<'a, T>(all: &'a mut HashMap<Key, Notes<T>>, reader: &Key) -> &'a mut Notes<T> {
+    all.entry(reader.clone()).or_insert_with(|| Notes(Vec::new()))
 }
 
 /// What is known of one watched kind.
@@ -45,8 +65,10 @@ struct Used {
 pub struct Shelf {
     pub state: State,
     list: u32,
-    targets: HashMap<Name, Seen>,
-    queries: HashMap<Key, Vec<Arc<Query>>>,
+    /// In order, so that a search passes over other namespaces without looking at them.
+    targets: BTreeMap<Name, Seen>,
+    queries: HashMap<Key, Notes<Arc<Query>>>,
+    fetches: HashMap<Key, Notes<Name>>,
     used: HashMap<Name, Used>,
 }
 
@@ -58,11 +80,7 @@ impl Shelf {
         query: &Arc<Query>,
         found: &mut Found,
     ) -> Result<(), Unreadable> {
-        let queries = self.queries.entry(reader.clone()).or_default();
-        if !queries.contains(query) {
-            queries.reserve_exact(1);
-            queries.push(query.clone());
-        }
+        notes_of(&mut self.queries, reader).renew(query.clone());
         match &self.state {
             State::Starting => return Err(Unreadable(format!("{} has not been listed yet", kind.title))),
             State::Troubled(Trouble::Failing(why)) => return Err(why.clone()),
@@ -70,7 +88,13 @@ impl Shelf {
             State::Troubled(Trouble::NotServed) => {}
             State::Listed => {
                 found.searched.push(kind.title.to_string());
-                let matching = self.targets.iter().filter(|(name, seen)| concerns(reader, query, name, seen));
+                let namespace = if kind.scope == Scope::Namespaced { reader.namespace.as_str() } else { "" };
+                let first: Name = (namespace.into(), query.name.as_deref().unwrap_or_default().into());
+                let near = self
+                    .targets
+                    .range(&first..)
+                    .take_while(|((within, name), _)| *within == first.0 && (query.name.is_none() || *name == first.1));
+                let matching = near.filter(|(_, seen)| matches(query, seen.kind, &seen.target));
                 found.targets.extend(matching.map(|(_, seen)| seen.target.clone()));
             }
         }
@@ -78,23 +102,42 @@ impl Shelf {
     }
 
     /// Where an object is cached. While no watch would tell of a change, that is a place of the caller's own.
-    pub fn cached(&mut self, reader: &Key, name: Name, version: &str) -> Fetched {
+    pub fn cached(&mut self, reader: &Key, name: Name, version: &str) -> Arc<Fetched> {
+        notes_of(&mut self.fetches, reader).renew(name.clone());
         let used = self.used.entry(name).or_default();
         if !used.readers.contains(reader) {
             used.readers.insert(reader.clone());
         }
         match self.state {
-            State::Listed => used.by_version.entry(version.to_owned()).or_default().clone(),
-            _ => Fetched::default(),
+            State::Listed => {
+                // A version that gave nothing may be made up, and is not kept.
+                used.by_version.retain(|_, fetched| Arc::strong_count(fetched) > 1 || !fetched.is_empty());
+                used.by_version.entry(version.to_owned()).or_default().clone()
+            }
+            _ => Arc::default(),
         }
     }
 
     pub fn forget(&mut self, reader: &Key) {
         self.queries.remove(reader);
-        self.used.retain(|_, used| {
-            used.readers.remove(reader);
-            !used.readers.is_empty()
-        });
+        let names = self.fetches.remove(reader).into_iter().flat_map(|notes| notes.0);
+        names.for_each(|(name, _)| self.release(reader, &name));
+    }
+
+    pub fn sweep(&mut self, reader: &Key) {
+        if let Some(queries) = self.queries.get_mut(reader) {
+            queries.sweep();
+        }
+        let names = self.fetches.get_mut(reader).map(Notes::sweep).unwrap_or_default();
+        names.iter().for_each(|name| self.release(reader, name));
+    }
+
+    fn release(&mut self, reader: &Key, name: &Name) {
+        let Some(used) = self.used.get_mut(name) else { return };
+        used.readers.remove(reader);
+        if used.readers.is_empty() {
+            self.used.remove(name);
+        }
     }
 
     /// Takes in a change of one object, with what it now is as a target. Returns the readers to wake.
@@ -105,7 +148,9 @@ impl Shelf {
         let content = |seen: &Seen| (seen.kind, seen.target.clone());
         if self.state == State::Listed && old.as_ref().map(content) != new.as_ref().map(content) {
             let concerned = self.queries.extract_if(|reader, queries| {
-                old.iter().chain(&new).any(|seen| queries.iter().any(|query| concerns(reader, query, &name, seen)))
+                old.iter()
+                    .chain(&new)
+                    .any(|seen| queries.0.iter().any(|(query, _)| concerns(reader, query, &name, seen)))
             });
             woken.extend(concerned.map(|(reader, _)| reader));
         }
@@ -132,7 +177,7 @@ impl Shelf {
         if self.state == State::Listed && matches!(trouble, Trouble::Failing(_)) {
             return Vec::new();
         }
-        self.targets = HashMap::new();
+        self.targets.clear();
         self.enter(State::Troubled(trouble))
     }
 

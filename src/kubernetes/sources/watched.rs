@@ -5,22 +5,28 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use k8s_openapi::api::core::v1::ConfigMap;
 use kube::Client;
-use kube::core::ApiResource;
-use kube::runtime::watcher::Event;
 use parking_lot::Mutex;
-use serde_json::Value;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use super::api::{self, Trouble};
-use super::feed::{Feed, Pause};
+use super::fetched::Fetcher;
+use super::field::{Field, Picked};
+use super::follow::{News, Pause, follow};
 use super::index::{Name, Shelf, State};
 use super::kinds::{self, Definition};
-use super::raw::Raw;
-use crate::api::ProviderConfigSpec;
+use crate::api::{ProviderConfig, ProviderConfigSpec};
 use crate::kubernetes::catalogue::Catalogue;
-use crate::ports::objects::{Found, Key, Objects, Query, Target, TargetKind, Unreadable};
+use crate::kubernetes::feed::{Event, Feed};
+use crate::kubernetes::json::Json;
+use crate::kubernetes::liveness::{Liveness, Pulse};
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::rest::Part;
+use crate::ports::objects::{
+    ApiVersion, FieldValue, Found, Key, Objects, Query, Target, TargetKind, Unreadable, is_name,
+};
 
 pub type Wake = Arc<dyn Fn(Key) + Send + Sync>;
 
@@ -30,6 +36,8 @@ pub struct WatchedKind {
     /// The only namespace that is watched, if there is one.
     pub namespace: Option<String>,
     pub shelf: Mutex<Shelf>,
+    /// Kept here and not in the task, so that a task that dies is seen to stand still.
+    pub pulse: Pulse,
     wake: Wake,
     started: watch::Sender<bool>,
 }
@@ -45,54 +53,27 @@ impl WatchedKind {
         woken.into_iter().for_each(&*self.wake);
     }
 
-    pub fn take<const METADATA: bool>(
-        &self,
-        event: Result<Event<Raw<METADATA>>, Trouble>,
-        extract: impl Fn(&Raw<METADATA>) -> Option<(TargetKind, Target)>,
-    ) {
-        let (target, object) = match event {
-            Ok(Event::Init) => return self.shelf.lock().begin_list(),
-            Ok(Event::InitDone) => return self.update(Shelf::end_list),
-            Err(trouble) => return self.update(|shelf| shelf.trouble(trouble)),
-            Ok(Event::InitApply(object) | Event::Apply(object)) => (extract(&object), object),
-            Ok(Event::Delete(object)) => (None, object),
+    pub fn take(&self, news: News<'_>, extract: impl Fn(Json<'_>) -> Option<(TargetKind, Target)>) {
+        let (target, object) = match news {
+            News::Event(Event::ListBegun) => return self.shelf.lock().begin_list(),
+            News::Listed => return self.update(Shelf::end_list),
+            News::Trouble(trouble) => return self.update(|shelf| shelf.trouble(trouble)),
+            News::Event(Event::Present(object)) => (extract(object.whole), object),
+            News::Event(Event::Deleted(object)) => (None, object),
         };
-        let name = name(object.metadata.namespace.as_deref(), &object.metadata.name.unwrap_or_default());
-        self.update(|shelf| shelf.change(name, target));
+        self.update(|shelf| shelf.change((object.namespace.into(), object.name.into()), target));
     }
 
     /// Watches only to learn when a fetched object changes, and keeps nothing of the others.
-    async fn follow_metadata(self: Arc<Self>, resource: ApiResource, namespace: Option<String>) {
-        let api = api::api::<true>(&self.client, &resource, namespace.as_deref());
-        let feed = Feed { title: &resource.kind, api, labels: None };
+    async fn follow_metadata(self: Arc<Self>, collection: Collection) {
+        let (client, collection, pulse) = (&self.client, &collection, &self.pulse);
         let mut pause = Pause::new();
         loop {
-            feed.follow(|event| self.take(event, |_| None)).await;
+            let feed = Feed { client, collection, labels: None, part: Part::Metadata, pulse };
+            follow(&collection.kind, feed, |news| self.take(news, |_| None)).await;
             pause.take().await;
         }
     }
-
-    async fn fetch(
-        &self,
-        reader: &Key,
-        resource: &ApiResource,
-        namespace: Option<&str>,
-        object: &str,
-    ) -> Result<Option<Arc<Value>>, Unreadable> {
-        let cached = {
-            let mut shelf = self.shelf.lock();
-            let cached = shelf.cached(reader, name(namespace, object), &resource.version);
-            if shelf.state == State::Troubled(Trouble::NotServed) {
-                return Ok(None);
-            }
-            cached
-        };
-        cached.get_or_try_init(|| api::get(&self.client, resource, namespace, object)).await.cloned()
-    }
-}
-
-fn name(namespace: Option<&str>, name: &str) -> Name {
-    (namespace.unwrap_or_default().into(), name.into())
 }
 
 pub struct Watched {
@@ -101,30 +82,39 @@ pub struct Watched {
     targets: HashMap<Arc<str>, Arc<WatchedKind>>,
     config_maps: Arc<WatchedKind>,
     provider_configs: Arc<WatchedKind>,
+    fetcher: Fetcher,
+    _definitions: Arc<Pulse>,
     /// Dropping it ends the watches.
     _tasks: JoinSet<()>,
 }
 
 impl Watched {
-    pub fn start(client: Client, namespace: Option<String>, catalogue: Catalogue, wake: Wake) -> Arc<Self> {
-        let source = || {
+    pub fn start(
+        client: Client,
+        namespace: Option<String>,
+        catalogue: Catalogue,
+        liveness: &Liveness,
+        wake: Wake,
+    ) -> Arc<Self> {
+        let source = |title: &str| {
             let (client, namespace, wake) = (client.clone(), namespace.clone(), wake.clone());
             Arc::new(WatchedKind {
                 client,
                 namespace,
                 wake,
+                pulse: liveness.pulse(title),
                 shelf: Mutex::default(),
                 started: watch::Sender::new(false),
             })
         };
         let mut tasks = JoinSet::new();
-        let (config_maps, provider_configs) = (source(), source());
-        tasks.spawn(config_maps.clone().follow_metadata(api::config_maps(), namespace.clone()));
-        tasks.spawn(provider_configs.clone().follow_metadata(api::provider_configs(), None));
+        let (config_maps, provider_configs) = (source("ConfigMap"), source("ProviderConfig"));
+        tasks.spawn(config_maps.clone().follow_metadata(Collection::of::<ConfigMap>().within(namespace.as_deref())));
+        tasks.spawn(provider_configs.clone().follow_metadata(Collection::of::<ProviderConfig>()));
 
         let (mut targets, mut definitions) = (HashMap::new(), HashMap::new());
         for kind in catalogue.kinds().iter().cloned() {
-            let source = source();
+            let source = source(&kind.title);
             targets.insert(kind.title.clone(), source.clone());
             if kind.is_config_map() {
                 tasks.spawn(async move { kinds::follow_targets(&source, &kind).await });
@@ -134,8 +124,18 @@ impl Watched {
                 tasks.spawn(kinds::follow_kind(source, kind, definition));
             }
         }
-        tasks.spawn(kinds::follow_definitions(client, definitions));
-        Arc::new(Self { catalogue, targets, config_maps, provider_configs, _tasks: tasks })
+        let pulse = Arc::new(liveness.pulse("CustomResourceDefinition"));
+        tasks.spawn(kinds::follow_definitions(client.clone(), pulse.clone(), definitions));
+        let fetcher = Fetcher::new(client);
+        Arc::new(Self {
+            catalogue,
+            targets,
+            config_maps,
+            provider_configs,
+            fetcher,
+            _definitions: pulse,
+            _tasks: tasks,
+        })
     }
 
     /// Waits until every kind is listed or has failed, but not for long: a read of a kind that is late fails safely,
@@ -154,6 +154,34 @@ impl Watched {
         self.sources().for_each(|source| source.shelf.lock().forget(reader));
     }
 
+    /// Drops what was kept for a NodeGroup and its pass did not ask for. The pass rests on nothing else.
+    pub fn pass_ended(&self, reader: &Key) {
+        self.sources().for_each(|source| source.shelf.lock().sweep(reader));
+    }
+
+    async fn fetch(
+        &self,
+        source: &WatchedKind,
+        reader: &Key,
+        (collection, name): (Collection, &str),
+        field: Field,
+    ) -> Result<Picked, Unreadable> {
+        // Only a name that an object can have is remembered, so none is long.
+        if !is_name(name) {
+            return Ok(Picked::Absent);
+        }
+        let fetched = {
+            let mut shelf = source.shelf.lock();
+            let object: Name = (collection.namespace.as_deref().unwrap_or_default().into(), name.into());
+            let fetched = shelf.cached(reader, object, &collection.version);
+            if shelf.state == State::Troubled(Trouble::NotServed) {
+                return Ok(Picked::Absent);
+            }
+            fetched
+        };
+        self.fetcher.read(&fetched, &reader.namespace, (&collection, name), field).await
+    }
+
     fn sources(&self) -> impl Iterator<Item = &Arc<WatchedKind>> {
         self.targets.values().chain([&self.config_maps, &self.provider_configs])
     }
@@ -162,8 +190,8 @@ impl Watched {
 #[async_trait]
 impl Objects for Watched {
     async fn provider_config(&self, reader: &Key, name: &str) -> Result<Option<ProviderConfigSpec>, Unreadable> {
-        let object = self.provider_configs.fetch(reader, &api::provider_configs(), None, name).await?;
-        object.map(|object| super::provider_config_spec(name, &object)).transpose()
+        let object = (Collection::of::<ProviderConfig>(), name);
+        self.fetch(&self.provider_configs, reader, object, Field::spec()).await?.provider_config(name)
     }
 
     async fn targets(&self, reader: &Key, query: &Query) -> Result<Found, Unreadable> {
@@ -176,20 +204,20 @@ impl Objects for Watched {
         Ok(found)
     }
 
-    async fn config_map_value(&self, reader: &Key, name: &str, key: &str) -> Result<Option<String>, Unreadable> {
-        let object = self.config_maps.fetch(reader, &api::config_maps(), Some(&reader.namespace), name).await?;
-        Ok(object.and_then(|object| super::config_map_entry(&object, key)))
+    async fn config_map_value(&self, reader: &Key, name: &str, key: &str) -> Result<Option<FieldValue>, Unreadable> {
+        let object = (Collection::of::<ConfigMap>().within(Some(&reader.namespace)), name);
+        Ok(self.fetch(&self.config_maps, reader, object, Field::entry(key)).await?.value())
     }
 
-    async fn object(
+    async fn object_field(
         &self,
         reader: &Key,
-        api_version: &str,
-        kind: &str,
-        name: &str,
-    ) -> Result<Option<Arc<Value>>, Unreadable> {
+        (api_version, kind, name): (&ApiVersion, &str, &str),
+        path: &str,
+    ) -> Result<Option<FieldValue>, Unreadable> {
         let kind = super::referenceable(&self.catalogue, api_version, kind)?;
         let source = if kind.is_config_map() { &self.config_maps } else { &self.targets[&kind.title] };
-        source.fetch(reader, &api::resource(kind, api_version), api::within(kind, &reader.namespace), name).await
+        let object = (api::collection(kind, api_version.version(), Some(&reader.namespace)), name);
+        Ok(self.fetch(source, reader, object, Field::at(path)).await?.value())
     }
 }

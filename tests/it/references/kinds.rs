@@ -48,7 +48,7 @@ fn a_kind_of_ones_own_is_followed_as_it_is_installed_removed_and_installed_again
 }
 
 #[test]
-fn an_object_that_cannot_be_decoded_is_waited_for_and_hides_no_other() {
+fn an_object_that_is_nested_too_deeply_to_decode_is_read_and_hides_no_other() {
     let (group, files) = ("deep.example.org", Scratch::new().unwrap());
     let w = knowing(group, &files);
     install(&w, group);
@@ -61,7 +61,7 @@ fn an_object_that_cannot_be_decoded_is_waited_for_and_hides_no_other() {
     w.create("all", PRIVATE_SUBNETS);
     w.create("one", "forProvider: {subnetIds: null, subnetIdRefs: [{name: plain-net}]}");
     assert_eq!(created(&w, "one")["subnets"], json!(["subnet-b"]));
-    wait_message(&w, "all", "deep-net");
+    assert_contains(&w.wait_synced("all")["status"]["resolved"].to_string(), &["deep-net", "plain-net"]);
 }
 
 #[test]

@@ -36,6 +36,11 @@ impl Pauses {
         self.poll_interval.min(FIRST_ROUND)
     }
 
+    /// An account and region that has had no call for this long is no longer in use.
+    pub fn forget_place(&self) -> Duration {
+        (self.poll_interval * 10).max(LONGEST_BACKOFF * 10 / self.time_scale)
+    }
+
     /// Each object keeps its own place in the interval, so that those made together are not polled together.
     pub fn until_poll(&self, uptime: Duration, phase: f64, after_poll: bool) -> Duration {
         let ahead = (phase - uptime.div_duration_f64(self.poll_interval)).rem_euclid(1.0);

@@ -1,15 +1,21 @@
 //! The values that `$(name)` can stand for, worked out in the order declared. It reads nothing itself.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::source::ParameterSource;
+use super::Value;
+use super::source::{self, ParameterSource};
 use super::usage;
-use super::value::{self, MAX_BYTES, Value};
+use super::value::{self, BYTES_PER_TEXT, MAX_BYTES, MAX_ELEMENTS};
 use crate::api::Number;
 use crate::api::parameter::Parameter;
 use crate::engine::resolve::obstacle::{Obstacle, listed};
 use crate::engine::resolve::substitute::Use;
 use crate::model::placeholder::{self, Piece};
+
+/// All that one resolution may build: each value that is read, each transform's result, each text that is filled in.
+const BUDGET: usize = 256 * 1024;
 
 pub const CLUSTER_NAME: &str = "cluster.name";
 /// What DescribeCluster tells.
@@ -27,11 +33,36 @@ pub struct Scope<'a> {
     pub parameters: &'a [Parameter],
     secrets: BTreeSet<String>,
     bound: BTreeMap<&'a str, Outcome>,
+    /// The end of the message about a name that is not declared.
+    known_names: OnceLock<String>,
+    spent: AtomicUsize,
+    /// The obstacle of the parameter that overdrew the budget, which all after it inherit.
+    overdrawn: Option<Obstacle>,
 }
 
 impl<'a> Scope<'a> {
     pub fn new(parameters: &'a [Parameter], uses: &[Use]) -> Self {
-        Self { parameters, secrets: usage::secrets(parameters, uses), bound: BTreeMap::new() }
+        let secrets = usage::secrets(parameters, uses);
+        Self {
+            parameters,
+            secrets,
+            bound: BTreeMap::new(),
+            known_names: OnceLock::new(),
+            spent: AtomicUsize::new(0),
+            overdrawn: None,
+        }
+    }
+
+    fn spend(&self, bytes: usize) -> Result<(), Obstacle> {
+        if self.spent.fetch_add(bytes, Ordering::Relaxed) + bytes <= BUDGET {
+            return Ok(());
+        }
+        Err(self.overdrawn.clone().unwrap_or_else(|| {
+            Obstacle::invalid(format!(
+                "the parameters and the places that use them grow past the limit of {} KiB in all; use fewer or shorter values",
+                BUDGET >> 10
+            ))
+        }))
     }
 
     pub fn is_secret(&self, name: &str) -> bool {
@@ -51,6 +82,9 @@ impl<'a> Scope<'a> {
                 Obstacle { message, parameter: Some(index), ..obstacle }
             }
         });
+        if self.overdrawn.is_none() && *self.spent.get_mut() > BUDGET {
+            self.overdrawn = outcome.as_ref().err().cloned();
+        }
         self.bound.insert(&parameter.name, outcome);
     }
 
@@ -58,8 +92,14 @@ impl<'a> Scope<'a> {
         self.bound.values().filter_map(|outcome| outcome.as_ref().err())
     }
 
+    /// What is wrong with a source however it is read. The controller waits on it, and goes on with other fields.
+    pub fn unreadable(parameter: &Parameter) -> Option<String> {
+        source::api_version(parameter.value_from.as_ref()?.object_field_ref.as_ref()?).err()
+    }
+
     /// Checks a declaration, and tells what must be read for it.
     pub fn source(&self, parameter: &Parameter) -> Result<Option<ParameterSource>, Obstacle> {
+        self.spend(0)?;
         if self.bound.contains_key(parameter.name.as_str()) {
             return Err(Obstacle::invalid("that name is taken already; choose another"));
         }
@@ -85,7 +125,8 @@ impl<'a> Scope<'a> {
 
     /// The parameter's value, given what its source held.
     pub fn evaluate(&self, parameter: &Parameter, read: Option<Value>) -> Outcome {
-        let mut value = read;
+        let mut value = read.map(Value::within_limits).transpose().map_err(Obstacle::invalid)?;
+        self.spend(value.as_ref().map_or(0, |value| value::cost(value.elements())))?;
         for written in [&parameter.value, &parameter.default].into_iter().flatten() {
             value = match (value, written) {
                 (Some(value), _) => Some(value),
@@ -93,44 +134,65 @@ impl<'a> Scope<'a> {
                 (None, Number::String(text)) => self.expand(text)?,
             };
         }
-        let Some(value) = value else { return Ok(None) };
-        let mut value = value.within_limits().map_err(Obstacle::invalid)?;
+        let Some(mut value) = value else { return Ok(None) };
         for (index, transform) in parameter.transforms.iter().flatten().enumerate() {
             let result = value.transformed(transform, self.is_secret(&parameter.name));
             value = result.map_err(|message| in_transform(index, &message))?;
+            self.spend(value::cost(value.elements()))?;
         }
         Ok(Some(value))
     }
 
     /// Substitutes once. Only text that is exactly one placeholder can give a list.
-    pub fn expand(&self, text: &str) -> Outcome {
-        match self.pieces(text)?.as_slice() {
-            [Piece::Name(name)] => self.lookup(name)?.clone(),
-            _ => Ok(self.text(text)?.map(Value::Text)),
+    fn expand(&self, text: &str) -> Outcome {
+        match self.list(text) {
+            Some(list) => self.spliced(list, 0).map(|list| Some(Value::List(list))),
+            None => Ok(self.text(text)?.map(Value::Text)),
         }
     }
 
+    /// The list that `text` stands for, if it does.
+    pub fn list(&self, text: &str) -> Option<&[String]> {
+        match self.bound.get(text.strip_prefix("$(")?.strip_suffix(')')?)? {
+            Ok(Some(Value::List(list))) => Some(list),
+            _ => None,
+        }
+    }
+
+    /// A copy of `list`, to go after so many other elements.
+    pub fn spliced(&self, list: &[String], after: usize) -> Result<Vec<String>, Obstacle> {
+        if after + list.len() > MAX_ELEMENTS {
+            return Err(Obstacle::invalid(value::too_long()));
+        }
+        self.spend(value::cost(list)).map(|()| list.to_vec())
+    }
+
     pub fn text(&self, text: &str) -> Result<Option<String>, Obstacle> {
-        let mut result = String::new();
+        let (mut parts, mut bytes) = (Vec::new(), 0);
         let mut is_whole = true;
         for piece in self.pieces(text)? {
-            match piece {
-                Piece::Text(text) => result.push_str(text),
+            let part = match piece {
+                Piece::Text(text) => text,
                 Piece::Name(name) => match self.lookup(name)?.as_ref().map_err(Clone::clone)? {
-                    Some(Value::Text(text)) => result.push_str(text),
+                    Some(Value::Text(text)) => text,
                     Some(Value::List(_)) => {
                         return Err(Obstacle::invalid(format!(
                             "the parameter {name:?} is a list, which fits only as a whole element of a list; add a join or select transform"
                         )));
                     }
-                    None => is_whole = false,
+                    None => {
+                        is_whole = false;
+                        ""
+                    }
                 },
-            }
-            if result.len() > MAX_BYTES {
+            };
+            parts.push(part);
+            bytes += part.len();
+            if bytes > MAX_BYTES {
                 return Err(Obstacle::invalid(value::too_large()));
             }
         }
-        Ok(is_whole.then_some(result))
+        is_whole.then(|| self.spend(BYTES_PER_TEXT + bytes).map(|()| parts.concat())).transpose()
     }
 
     fn required_text(&self, text: &str) -> Result<String, Obstacle> {
@@ -152,16 +214,18 @@ impl<'a> Scope<'a> {
 
     fn lookup(&self, name: &str) -> Result<&Outcome, Obstacle> {
         self.bound.get(name).ok_or_else(|| {
-            let declared: Vec<_> = self.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-            if declared.contains(&name) {
+            let declared = self.parameters.iter().map(|parameter| parameter.name.as_str());
+            if declared.clone().any(|declared| declared == name) {
                 return Obstacle::invalid(format!(
                     "$({name}) is used before it has a value, as in a cycle; a parameter may use only those declared above it"
                 ));
             }
-            let declared = if declared.is_empty() { "none".into() } else { listed(declared) };
+            let known = self.known_names.get_or_init(|| {
+                let declared = if self.parameters.is_empty() { "none".into() } else { listed(declared) };
+                format!("Declared: {declared}. Built in: {}", listed(built_ins()))
+            });
             Obstacle::invalid(format!(
-                "$({name}) is not declared; add it to spec.parameters, or write $$( for a literal $(. Declared: {declared}. Built in: {}",
-                listed(built_ins())
+                "$({name}) is not declared; add it to spec.parameters, or write $$( for a literal $(. {known}"
             ))
         })
     }

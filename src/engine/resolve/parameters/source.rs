@@ -2,16 +2,16 @@
 
 use std::fmt;
 
-use serde_json::Value as Json;
-
-use super::value::Value;
+use super::value::{self, Value};
 use crate::api::Reason;
 use crate::api::parameter::{ObjectFieldRef, ValueFrom};
 use crate::engine::resolve::Sources;
-use crate::engine::resolve::obstacle::Obstacle;
-use crate::input::segments;
+use crate::engine::resolve::obstacle::{Obstacle, clipped};
 use crate::model::SsmParameter;
-use crate::ports::objects::{Key, Unreadable};
+use crate::ports::objects::{ApiVersion, FieldValue, Key, Unreadable};
+
+/// That of an ARN. Names are the keys of answers that groups share, and so stay in memory.
+const LONGEST_AWS_NAME: usize = 2048;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ParameterSource {
@@ -69,16 +69,21 @@ impl ParameterSource {
         let in_aws = |error| Obstacle::unreadable(self, error);
         let in_kubernetes =
             |error: Unreadable| Obstacle::new(Reason::WaitingForParameter, format!("{self} cannot be read: {error}"));
+        if let Self::Export(name) | Self::Output { stack: name, .. } | Self::Ssm(name) = self
+            && name.len() > LONGEST_AWS_NAME
+        {
+            let message = format!("the source's name is over {LONGEST_AWS_NAME} bytes, which AWS refuses");
+            return Err(Obstacle::new(Reason::Rejected, message));
+        }
         let text = match self {
             Self::ConfigMap { name, key } => {
-                objects.config_map_value(&reader, name, key).await.map_err(in_kubernetes)?
+                return field_value(objects.config_map_value(&reader, name, key).await.map_err(in_kubernetes)?, key);
             }
             Self::Object(field) => {
-                let found = objects
-                    .object(&reader, &field.api_version, &field.kind, &field.name)
-                    .await
-                    .map_err(in_kubernetes)?;
-                return found.map_or(Ok(None), |found| field_value(&found, &field.field_path));
+                let version = api_version(field).map_err(|why| in_kubernetes(Unreadable(why)))?;
+                let found =
+                    objects.object_field(&reader, (&version, &field.kind, &field.name), &field.field_path).await;
+                return field_value(found.map_err(in_kubernetes)?, &field.field_path);
             }
             Self::Export(name) => cloud.export(name).await.map_err(in_aws)?,
             Self::Output { stack, key } => {
@@ -91,7 +96,7 @@ impl ParameterSource {
                     )));
                 }
                 Some(SsmParameter { value: Some(text), is_list: true, .. }) => {
-                    return Ok(Some(Value::Text(text).split(",")));
+                    return Value::Text(text).split(",").map(Some).map_err(Obstacle::invalid);
                 }
                 found => found.and_then(|found| found.value),
             },
@@ -100,19 +105,21 @@ impl ParameterSource {
     }
 }
 
-fn field_value(object: &Json, path: &str) -> Result<Option<Value>, Obstacle> {
-    let field = segments(path).try_fold(object, |parent, step| match parent {
-        Json::Array(list) => list.get(step.parse::<usize>().ok()?),
-        _ => parent.get(step.trim_matches(['\'', '"'])),
-    });
-    let scalar = |json: &Json| match json {
-        Json::String(text) => Ok(text.clone()),
-        Json::Number(_) | Json::Bool(_) => Ok(json.to_string()),
-        _ => Err(Obstacle::invalid(format!("{path} is not text, a number or a list of those; name a field inside it"))),
-    };
-    Ok(match field {
-        None | Some(Json::Null) => None,
-        Some(Json::Array(list)) => Some(Value::List(list.iter().map(scalar).collect::<Result<_, _>>()?)),
-        Some(json) => Some(Value::Text(scalar(json)?)),
+pub fn api_version(field: &ObjectFieldRef) -> Result<ApiVersion, String> {
+    ApiVersion::parse(&field.api_version).ok_or_else(|| {
+        let written = clipped(&field.api_version, 80);
+        format!("{written:?} is not an API version; write one such as v1 or ec2.aws.upbound.io/v1beta1")
     })
+}
+
+fn field_value(found: Option<FieldValue>, path: &str) -> Result<Option<Value>, Obstacle> {
+    match found {
+        None => Ok(None),
+        Some(FieldValue::Text(text)) => Ok(Some(Value::Text(text))),
+        Some(FieldValue::List(list)) => Ok(Some(Value::List(list))),
+        Some(FieldValue::TooLarge) => Err(Obstacle::invalid(value::too_large())),
+        Some(FieldValue::Structure) => {
+            Err(Obstacle::invalid(format!("{path} is not text, a number or a list of those; name a field inside it")))
+        }
+    }
 }

@@ -41,7 +41,9 @@ pub fn with_ancestors<'a>(parameters: &'a [Parameter], names: impl IntoIterator<
 /// The parameters that only user data uses, and those made from them.
 pub fn secrets(parameters: &[Parameter], uses: &[Use]) -> BTreeSet<String> {
     let used = |in_user_data: bool| {
-        uses.iter().filter(move |used| (used.path == USER_DATA_TEMPLATE) == in_user_data).map(|used| used.name.as_str())
+        uses.iter()
+            .filter(move |used| (&*used.path == USER_DATA_TEMPLATE) == in_user_data)
+            .map(|used| used.name.as_str())
     };
     let naming_a_source = parameters.iter().flat_map(source_texts).flat_map(placeholder::names);
     let public = with_ancestors(parameters, used(false).chain(naming_a_source));

@@ -4,10 +4,10 @@ use std::fmt;
 
 use crate::api::parameter::Transform;
 use crate::engine::resolve::obstacle::{clipped, listed};
+pub use crate::ports::objects::{MAX_VALUE_BYTES as MAX_BYTES, MAX_VALUE_ELEMENTS as MAX_ELEMENTS};
 
-/// As much as the largest field, user data, can hold.
-pub const MAX_BYTES: usize = 16 * 1024;
-pub const MAX_ELEMENTS: usize = 256;
+/// What a text costs beside its bytes.
+pub const BYTES_PER_TEXT: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
@@ -25,47 +25,72 @@ pub fn too_large() -> String {
     format!("the value grows past the limit of {MAX_BYTES} bytes; make it shorter")
 }
 
+pub fn too_long() -> String {
+    format!("the list grows past the limit of {MAX_ELEMENTS} elements; make it shorter")
+}
+
+/// Copies no element before all are known to fit.
+fn list<'a>(elements: impl Iterator<Item = &'a str>) -> Result<Value, String> {
+    let elements: Vec<_> = elements.take(MAX_ELEMENTS + 1).collect();
+    fits(elements.len(), elements.iter().map(|element| element.len()).sum())?;
+    Ok(Value::List(elements.into_iter().map(str::to_owned).collect()))
+}
+
+fn fits(elements: usize, bytes: usize) -> Result<(), String> {
+    match (elements, bytes) {
+        (..=MAX_ELEMENTS, ..=MAX_BYTES) => Ok(()),
+        (..=MAX_ELEMENTS, _) => Err(too_large()),
+        _ => Err(too_long()),
+    }
+}
+
+pub fn cost(elements: &[String]) -> usize {
+    elements.iter().map(|element| BYTES_PER_TEXT + element.len()).sum()
+}
+
 impl Value {
     /// Splits as CloudFormation's CommaDelimitedList does: spaces around an element go, and empty text has no elements.
-    pub fn split(&self, separator: &str) -> Self {
+    pub fn split(&self, separator: &str) -> Result<Self, String> {
         let texts = self.elements().iter().filter(|text| !text.trim().is_empty());
-        Self::List(texts.flat_map(|text| text.split(separator)).map(|element| element.trim().to_owned()).collect())
+        list(texts.flat_map(|text| text.split(separator)).map(str::trim))
     }
 
-    fn elements(&self) -> &[String] {
+    pub fn elements(&self) -> &[String] {
         match self {
             Self::Text(text) => std::slice::from_ref(text),
             Self::List(list) => list,
         }
     }
 
+    fn bytes(&self) -> usize {
+        self.elements().iter().map(String::len).sum()
+    }
+
     pub fn within_limits(self) -> Result<Self, String> {
-        if self.elements().len() > MAX_ELEMENTS {
-            return Err(format!("the list grows past the limit of {MAX_ELEMENTS} elements; make it shorter"));
-        }
-        if self.elements().iter().map(String::len).sum::<usize>() > MAX_BYTES {
-            return Err(too_large());
-        }
-        Ok(self)
+        fits(self.elements().len(), self.bytes()).map(|()| self)
     }
 
     /// A `secret` value is kept out of the error.
     pub fn transformed(self, transform: &Transform, secret: bool) -> Result<Self, String> {
+        let bytes = self.bytes();
         let result = match (self, transform) {
-            (value, Transform { split: Some(separator), .. }) => value.split(separator),
+            (value, Transform { split: Some(separator), .. }) => value.split(separator)?,
             (value, Transform { map: Some(map), .. }) => {
                 let entry = |key: &String| {
-                    map.get(key).cloned().ok_or_else(|| {
+                    map.get(key).map(String::as_str).ok_or_else(|| {
                         let key = if secret { "the value".into() } else { format!("{:?}", clipped(key, 64)) };
-                        format!("map has no entry for {key}; it has {}", listed(map.keys()))
+                        format!("map has no entry for {key}; it has {}", listed(map.keys().map(|key| clipped(key, 64))))
                     })
                 };
                 match value {
-                    Self::Text(text) => Self::Text(entry(&text)?),
-                    Self::List(list) => Self::List(list.iter().map(entry).collect::<Result<_, _>>()?),
+                    Self::Text(text) => Self::Text(entry(&text)?.to_owned()),
+                    Self::List(keys) => list(keys.iter().map(entry).collect::<Result<Vec<_>, _>>()?.into_iter())?,
                 }
             }
-            (Self::List(list), Transform { join: Some(separator), .. }) => Self::Text(list.join(separator)),
+            (Self::List(list), Transform { join: Some(separator), .. }) => {
+                fits(1, bytes + separator.len() * list.len().saturating_sub(1))?;
+                Self::Text(list.join(separator))
+            }
             (Self::List(list), Transform { select: Some(index), .. }) => {
                 let element = usize::try_from(*index).ok().and_then(|index| list.get(index));
                 let missing = || format!("select {index} lies outside a list of {}; it counts from 0", list.len());

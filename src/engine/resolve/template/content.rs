@@ -13,6 +13,10 @@ use crate::model::ami::Family;
 use crate::model::checks::Problem;
 use crate::model::{HASH_PREFIX, TemplateContent, digest};
 
+/// Each network interface gets a copy of the template's security groups. These bound all the copies together.
+const MOST_GROUP_COPIES: usize = 1024;
+const MOST_GROUP_BYTES: usize = 64 * 1024;
+
 /// The members that are numbers in EC2, and may be text in a spec.
 const NUMBERS: [&str; 7] = [
     "httpPutResponseHopLimit",
@@ -68,6 +72,16 @@ pub fn content(data: &TemplateData, surroundings: Surroundings<'_>) -> Result<Te
     };
     let groups: Vec<String> =
         data.security_group_ids.iter().flatten().cloned().chain(cluster_group.map(str::to_owned)).collect();
+    let copies = data.network_interfaces.as_ref().map_or(0, Vec::len);
+    if copies * groups.len() > MOST_GROUP_COPIES
+        || copies * groups.iter().map(String::len).sum::<usize>() > MOST_GROUP_BYTES
+    {
+        let message = format!(
+            "go on each of {copies} network interfaces, which passes the limit of {MOST_GROUP_COPIES} IDs or {} KiB in all; name fewer",
+            MOST_GROUP_BYTES >> 10
+        );
+        return Err(Problem { path: "launchTemplate.data.securityGroupIds".into(), message });
+    }
     let interfaces: Vec<_> =
         data.network_interfaces.iter().flatten().map(|interface| with_groups(interface, &groups)).collect();
     let tags: Vec<_> = data.tags.iter().flatten().map(|(key, value)| json!({"key": key, "value": value})).collect();
