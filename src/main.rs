@@ -5,6 +5,8 @@ mod aws;
 mod cli;
 mod controller;
 mod convert;
+#[cfg(test)]
+mod costs;
 mod engine;
 #[cfg(test)]
 mod histories;

@@ -11,6 +11,7 @@ mod manifests;
 mod process;
 mod report;
 mod rig;
+mod tenant;
 mod trouble;
 
 use std::path::PathBuf;
@@ -60,6 +61,8 @@ enum Part {
     Creation,
     /// One account while another hangs or throttles
     Isolation,
+    /// The fleet beside a namespace that costs as much as it can
+    Tenant,
     /// Memory over time while some groups fail for ever
     Failing,
     /// Ten times the fleet
@@ -101,9 +104,10 @@ impl Bench {
             }
         }
         type Run = fn(&Bench) -> Result<()>;
-        let others: [(Part, Run); 4] = [
+        let others: [(Part, Run); 5] = [
             (Part::Creation, creation::run),
             (Part::Isolation, trouble::isolation),
+            (Part::Tenant, tenant::run),
             (Part::Failing, trouble::failing),
             (Part::Files, files::run),
         ];

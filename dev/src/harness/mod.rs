@@ -6,6 +6,7 @@ mod kube;
 mod moto;
 mod process;
 mod proxy;
+mod relay;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -22,6 +23,7 @@ pub use self::{
     moto::Moto,
     process::{Process, Scratch, clean_command, free_port},
     proxy::{ProxiedRequest, Proxy},
+    relay::Relay,
     tools::{python_with, tool},
 };
 

@@ -62,11 +62,14 @@ enum Link {
     WatchesFrozen,
 }
 
+type Filter = fn(&ProxiedRequest) -> bool;
+
 struct Shared {
     upstream: kube::Client,
     link: watch::Sender<Link>,
     hook: Hook<ProxiedRequest>,
     log: Mutex<Vec<ProxiedRequest>>,
+    not_found: Mutex<Option<(&'static str, Filter)>>,
 }
 
 pub struct Proxy {
@@ -82,7 +85,13 @@ impl Proxy {
         let upstream = Kube::connect(upstream)?.client();
         let namespace = upstream.default_namespace().to_owned();
         let link = watch::Sender::new(Link::Up);
-        let shared = Arc::new(Shared { upstream, link, hook: Hook::default(), log: Mutex::default() });
+        let shared = Arc::new(Shared {
+            upstream,
+            link,
+            hook: Hook::default(),
+            log: Mutex::default(),
+            not_found: Mutex::default(),
+        });
         let server = Server::start(Router::new().fallback(relay).with_state(shared.clone()))?;
         let scratch = Scratch::new()?;
         let kubeconfig =
@@ -125,7 +134,13 @@ impl Proxy {
         self.shared.link.send_replace(Link::WatchesFrozen);
     }
 
+    /// Answers some requests itself with this page, like a gateway that has lost its route.
+    pub fn answer_404(&self, page: &'static str, filter: Filter) {
+        *self.shared.not_found.lock() = Some((page, filter));
+    }
+
     pub fn restore(&self) {
+        *self.shared.not_found.lock() = None;
         self.shared.link.send_replace(Link::Up);
     }
 }
@@ -162,6 +177,11 @@ async fn forward(shared: Arc<Shared>, request: Request) -> Option<Response> {
     };
     if blocking(|| shared.hook.hangs_up(Moment::Before, &seen)) {
         return None;
+    }
+    let not_found = *shared.not_found.lock();
+    if let Some((page, _)) = not_found.filter(|(_, filter)| filter(&seen)) {
+        shared.log.lock().push(ProxiedRequest { status: Some(404), ..seen });
+        return Response::builder().status(404).body(page.into()).ok();
     }
     let mut request = Request::builder().method(parts.method).uri(parts.uri);
     for (name, value) in parts.headers.iter().filter(|(name, _)| [ACCEPT, CONTENT_TYPE].contains(name)) {

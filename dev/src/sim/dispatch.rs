@@ -59,6 +59,7 @@ impl Cloud {
             Some(Effect::Hang) => return Reply::Hang,
             Some(Effect::HangUp) => return Reply::Lost,
             Some(Effect::Refuse(error)) => Err(error(call)),
+            Some(Effect::Reply(body)) => Ok(body.clone()),
             _ => self.serve(call, matches!(effect, Some(Effect::Stale))),
         };
         let replayed = std::mem::take(&mut self.region(&call.account, &call.region).replayed);

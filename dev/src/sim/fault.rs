@@ -26,6 +26,7 @@ pub(super) enum Effect {
     HangUp,
     LoseReply,
     Stale,
+    Reply(Value),
     Rewrite(Arc<dyn Fn(&mut Value) + Send + Sync>),
 }
 
@@ -90,6 +91,11 @@ impl Fault {
     /// DescribeNodegroup shows the group as it was before its last change.
     pub fn stale() -> Self {
         Self::new(Effect::Stale).on("DescribeNodegroup")
+    }
+
+    /// Answers with this, in the service's protocol, and does nothing.
+    pub fn reply(body: Value) -> Self {
+        Self::new(Effect::Reply(body))
     }
 
     /// Edits a successful reply. XML replies are edited as JSON with the same element names.

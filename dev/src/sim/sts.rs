@@ -57,7 +57,10 @@ impl Identities {
                 );
                 Ok(json!({"Account": account, "Arn": arn, "UserId": "AIDASIMULATED"}))
             }
-            "AssumeRole" => self.assume_role(call, now, longest),
+            "AssumeRoleWithWebIdentity" if !self.roles.contains_key(call.request["RoleArn"].text()) => {
+                Err(Error::new(403, "AccessDenied", "Not authorized to perform sts:AssumeRoleWithWebIdentity"))
+            }
+            "AssumeRole" | "AssumeRoleWithWebIdentity" => self.assume_role(call, now, longest),
             other => Err(Error::unknown_operation(other)),
         }
     }

@@ -14,9 +14,15 @@ use crate::json::Lenient;
 /// The time and the account are left for the caller. Signatures are read and not verified.
 pub(super) fn decode(request: &Request<impl AsRef<[u8]>>) -> Result<Call> {
     let header = |name| request.headers().get(name).and_then(|it| it.to_str().ok()).unwrap_or("");
-    let (access_key, region, service) = scope(header("authorization"))
-        .ok_or_else(|| Error::new(403, "MissingAuthenticationTokenException", "Missing Authentication Token"))?;
     let body = request.body().as_ref();
+    // The one call that is made before there are credentials.
+    let unsigned = || {
+        let is_for_a_token = query::parse(body).is_ok_and(|form| form["Action"] == "AssumeRoleWithWebIdentity");
+        is_for_a_token.then_some(("", super::REGION, Service::Sts))
+    };
+    let (access_key, region, service) = scope(header("authorization"))
+        .or_else(unsigned)
+        .ok_or_else(|| Error::new(403, "MissingAuthenticationTokenException", "Missing Authentication Token"))?;
     let (operation, parsed) = match service {
         Service::Eks => eks::route(request.method(), request.uri(), json_object(body)?)?,
         Service::Ssm => {

@@ -4,6 +4,7 @@ mod credentials;
 mod limits;
 mod lookups;
 mod moto;
+mod recordings;
 mod replies;
 
 use std::sync::Arc;

@@ -2,7 +2,6 @@
 
 use std::{
     io::Write,
-    path::PathBuf,
     process::{Command, Stdio},
 };
 
@@ -58,17 +57,4 @@ impl World {
     pub fn kubectl(&self, args: &[&str]) -> Ran {
         run_with_input(self.command("kubectl").args(args), "")
     }
-}
-
-/// A path in the corpus of other projects' files, which lies beside the checkout and is not part of it.
-/// Without it the test is to return, and this says so.
-pub fn corpus(path: &str) -> Option<PathBuf> {
-    let root = repository().join("../shared/corpus");
-    if !root.is_dir() {
-        let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        // Written directly, since the test runner hides what a passing test prints.
-        let _ = writeln!(std::io::stderr(), "skipped {test}: there is no corpus at {}", root.display());
-        return None;
-    }
-    Some(root.join(path))
 }

@@ -18,7 +18,7 @@ mod waiting;
 mod world;
 
 pub use paddock_dev::{
-    Moment, Verdict,
+    Moment, Verdict, corpus,
     harness::{ControlPlane, Controller, Kube, Proxy, Scratch, poll},
     json::{Doc, Lenient, merge},
     repository,
