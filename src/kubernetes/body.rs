@@ -138,6 +138,14 @@ impl Body {
     }
 }
 
+impl Drop for Body {
+    /// Once glibc has freed a large block it serves all smaller ones from its heap, which it seldom gives back.
+    fn drop(&mut self) {
+        self.buffer.clear();
+        self.buffer.shrink_to(USUAL_BYTES);
+    }
+}
+
 pub fn silence(patience: Duration) -> kube::Error {
     let message = format!("the API server did not answer within {patience:.1?}");
     kube::Error::ReadEvents(io::Error::new(io::ErrorKind::TimedOut, message))

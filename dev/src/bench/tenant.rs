@@ -121,6 +121,7 @@ impl Tenant<'_> {
         report.add(format!("{what}: edit to AWS, worst of {EDITS}"), percentile(&mut edits, 100), "ms", 1000.0);
         report.add(format!("{what}: /healthz, worst"), percentile(&mut probes, 100), "ms", 1000.0);
         report.add(format!("{what}: peak memory"), process::peak_mib(controller.id())?, "MiB", MEMORY_GOAL);
+        report.add(format!("{what}: heap at the end"), process::heap_mib(controller.id())?, "MiB", None);
         Ok(())
     }
 }
