@@ -5,7 +5,7 @@ use std::pin::Pin;
 use std::time::Duration;
 
 use futures::{AsyncBufRead, AsyncBufReadExt};
-use serde::de::Error as _;
+use serde::de::{Error as _, IgnoredAny};
 
 use super::json::Json;
 
@@ -40,13 +40,14 @@ impl Body {
     /// Takes the next value.
     pub async fn value<T>(&mut self, take: impl FnOnce(Json<'_>) -> T) -> kube::Result<T> {
         loop {
-            let mut values = serde_json::Deserializer::from_slice(self.rest()).into_iter::<Json>();
+            let mut values = serde_json::Deserializer::from_slice(self.rest()).into_iter::<IgnoredAny>();
             let next = values.next();
             let end = values.byte_offset();
             match next {
                 // A number may go on in the next chunk.
-                Some(Ok(value)) if end < self.rest().len() || self.has_ended => {
-                    let taken = take(value);
+                Some(Ok(IgnoredAny)) if end < self.rest().len() || self.has_ended => {
+                    // The API server passes on bytes that are not UTF-8 within `managedFields`.
+                    let taken = take(Json::checked(String::from_utf8_lossy(&self.rest()[..end]).trim_start()));
                     self.start += end;
                     return Ok(taken);
                 }

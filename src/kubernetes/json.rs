@@ -36,6 +36,11 @@ impl fmt::Display for Json<'_> {
 }
 
 impl<'a> Json<'a> {
+    /// `text` has been parsed before.
+    pub(super) fn checked(text: &'a str) -> Self {
+        Self(text)
+    }
+
     pub fn size(self) -> usize {
         self.0.len()
     }

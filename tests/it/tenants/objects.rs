@@ -49,6 +49,25 @@ forProvider: {subnetIds: null, subnetIdRefs: [{name: values}], tags: {a: $(a)}}"
 }
 
 #[test]
+fn bytes_that_are_not_utf_8_cost_nothing() {
+    let w = World::start();
+    w.settled("workers", "parameters: [{name: a, default: none, valueFrom: {configMapKeyRef: {name: odd, key: a}}}]");
+    let mut object = w.apply(config_map("odd", json!({"a": "found"})));
+    merge(&mut object, &late_manager("v1"));
+    let bytes: Vec<_> =
+        object.to_string().replace("f:late", "f:~").bytes().map(|it| if it == b'~' { 0xff } else { it }).collect();
+    let path = w.kube.path("ConfigMap/odd").unwrap();
+    let stored = run_with_input(w.command("kubectl").args(["replace", "--raw", &path, "-f", "-"]), bytes);
+    assert_contains(stored.exits(0), &["f:\u{fffd}"]);
+
+    w.run();
+    w.edit("workers", "forProvider: {labels: {a: $(a)}}");
+    w.wait_synced("workers");
+    w.patch("ConfigMap/odd", "data: {a: changed}");
+    w.wait_until("the change", || w.aws.group("workers")["labels"]["a"] == "changed");
+}
+
+#[test]
 fn a_target_that_is_too_large_to_keep_is_named_and_waited_for() {
     let w = World::start();
     let labels: Value = (0..100).map(|key| (format!("k{key}"), "v")).collect();
