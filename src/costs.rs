@@ -133,6 +133,26 @@ fn admitted(spec: &Value) -> Option<NodeGroup> {
     validate::load(&[file.path().into()]).node_groups.pop().filter(|_| fits)
 }
 
+impl Observer {
+    /// With the simulator for AWS, and these objects for Kubernetes.
+    pub fn simulated(sim: &Sim, objects: impl IntoIterator<Item = Value>) -> Self {
+        let poll_interval = Options::default().poll_interval;
+        Self {
+            settings: Settings {
+                installation_id: "test".into(),
+                require_provider_config: false,
+                poll_interval,
+                time_scale: 1,
+            },
+            clock: Arc::new(sim.clone()),
+            connector: Arc::new(Aws::simulated(Options::default(), sim)),
+            objects: Arc::new(Direct::new(None, Catalogue::load(None).unwrap(), objects)),
+            owners: None,
+            turns: Turns::new(1),
+        }
+    }
+}
+
 /// Steps, the most memory at once, the bytes of status and of the write, and whether there is a write.
 fn cost(object: &NodeGroup, has_group: bool) -> (u64, u64, usize, bool) {
     let sim = Sim::default().seeded();
@@ -141,16 +161,9 @@ fn cost(object: &NodeGroup, has_group: bool) -> (u64, u64, usize, bool) {
     }
     let data = json!({"short": "a", "long": "x".repeat(16 * 1024), "list": ",".repeat(16 * 1024)});
     let values = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "values"}, "data": data});
-    let observer = Observer {
-        settings: Settings { installation_id: "test".into(), require_provider_config: false, time_scale: 1 },
-        clock: Arc::new(sim.clone()),
-        connector: Arc::new(Aws::simulated(Options::default(), &sim)),
-        objects: Arc::new(Direct::new(None, Catalogue::load(None).unwrap(), [values])),
-        owners: None,
-        turns: Turns::new(1),
-    };
+    let observer = Observer::simulated(&sim, [values]);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-    let (mut draft, mut survey) = (StatusDraft::new(Default::default()), None);
+    let (mut draft, mut survey) = (StatusDraft::open(object), None);
     let used = allocation_counter::measure(|| {
         survey = Some(runtime.block_on(observer.survey(object, &mut draft, Urgency::Change)));
     });

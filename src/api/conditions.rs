@@ -33,6 +33,7 @@ pub enum Reason {
     CreateFailed,
     UpdateFailed,
     DeleteFailed,
+    InternalError,
 
     Paused,
     WaitingForWindow,
@@ -64,7 +65,7 @@ impl Reason {
             | Deleting
             | AwsError => Progress::Reconciling,
             InvalidSpec | AmbiguousSelector | ImmutableField | NotOwned | NotAllowed | AccessDenied | Rejected
-            | CreateFailed | UpdateFailed | DeleteFailed => Progress::Stalled,
+            | CreateFailed | UpdateFailed | DeleteFailed | InternalError => Progress::Stalled,
             Available | Pending | Degraded | NotFound | InSync | Paused | WaitingForWindow | WaitingForApproval
             | Drifted => Progress::Resting,
         }

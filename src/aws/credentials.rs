@@ -18,9 +18,9 @@ use tokio::time::Instant;
 
 use super::Options;
 use super::error::{Failure, required, root_cause, steady};
-use super::gate::{Gate, Operation};
+use super::gate::{Caller, Gate, Operation};
 use crate::api::provider_config::AssumeRole;
-use crate::ports::cloud::{Error, ErrorKind, Result, Urgency};
+use crate::ports::cloud::{Error, ErrorKind, Result};
 
 const RENEW_AHEAD: Duration = Duration::from_secs(5 * 60);
 /// Credentials that name no end are read again this often, in case their file was rewritten.
@@ -185,7 +185,7 @@ async fn assume(role: &AssumeRole, sts: &aws_sdk_sts::Client, gate: &Gate) -> Re
         .role_arn(&role.role_arn)
         .role_session_name("paddock")
         .set_external_id(role.external_id.clone());
-    let reply = gate.send(Operation { service: "sts", name: NAME }, Urgency::Change, || request.clone().send()).await;
+    let reply = gate.send(Operation { service: "sts", name: NAME }, Caller::EVERYONE, || request.clone().send()).await;
     let way_out = "check the ProviderConfig's assumeRole and the role's trust policy";
     let reply = reply.map_err(|error| if error.operation == NAME { role_refused(error, way_out) } else { error })?;
     let keys = required(reply.credentials.filter(|keys| !keys.access_key_id.is_empty()), NAME, "credentials")?;

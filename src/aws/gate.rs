@@ -21,6 +21,18 @@ impl Operation {
     }
 }
 
+/// Decides a request's place in the queue for the rate limit.
+#[derive(Clone, Copy)]
+pub struct Caller<'a> {
+    pub urgency: Urgency,
+    pub namespace: &'a str,
+}
+
+impl Caller<'_> {
+    /// For credentials, on which every namespace waits.
+    pub const EVERYONE: Self = Self { urgency: Urgency::Change, namespace: "" };
+}
+
 pub struct Gate {
     pub common: Arc<Common>,
     pub place: AccountRegion,
@@ -36,12 +48,12 @@ impl Gate {
     pub async fn send<T, E: Into<Failure>, F: Future<Output = std::result::Result<T, E>>>(
         &self,
         operation: Operation,
-        urgency: Urgency,
+        caller: Caller<'_>,
         attempt: impl Fn() -> F,
     ) -> Result<T> {
         let mut tries = Tries::default();
         loop {
-            let keys = self.admit(operation, urgency).await.map_err(|error| tries.verdict(error))?;
+            let keys = self.admit(operation, caller).await.map_err(|error| tries.verdict(error))?;
             let failure = match tokio::time::timeout(self.common.options.attempt_timeout(), Box::pin(attempt())).await {
                 Ok(Ok(reply)) => {
                     self.observe(operation, Outcome::Ok);
@@ -55,9 +67,9 @@ impl Gate {
     }
 
     /// Waits until an attempt may leave, and gives the generation of the credentials that will sign it.
-    async fn admit(&self, operation: Operation, urgency: Urgency) -> Result<u64> {
+    async fn admit(&self, operation: Operation, caller: Caller<'_>) -> Result<u64> {
         let keys = self.keys.ensure().await?;
-        self.limiter.admit(urgency).await;
+        self.limiter.admit(caller.urgency, caller.namespace).await;
         if operation.writes() && !(self.common.options.fence)() {
             let message = "not sent, since this replica is not the leader".into();
             return Err(Error { kind: ErrorKind::Retry, operation: operation.name, message });

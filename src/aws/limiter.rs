@@ -1,4 +1,5 @@
 //! The rate limit of an account and region: a bucket of one second's requests, from which changes take first.
+//! Namespaces take turns, and polls keep a small share, so that no flood of changes starves anyone.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,6 +10,10 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::ports::cloud::{AccountRegion, Urgency};
+use crate::quota::Quota;
+
+/// After so many changes have gone ahead of it, a poll has its turn.
+const MOST_OVERTAKING: u32 = 4;
 
 pub struct Limiters {
     rate: f64,
@@ -35,15 +40,29 @@ impl Limiters {
 pub struct Limiter {
     rate: f64,
     bucket: Mutex<Bucket>,
-    /// Tokio's mutex is first come, first served, so each is a queue of which only the head watches the bucket.
-    changes: tokio::sync::Mutex<()>,
-    polls: tokio::sync::Mutex<()>,
-    waiting_changes: AtomicUsize,
+    changes: Queue,
+    polls: Queue,
+}
+
+/// Tokio's locks are first come, first served. Only the head watches the bucket, and only one request of each
+/// namespace stands in line for that place.
+struct Queue {
+    in_line: Quota,
+    head: tokio::sync::Mutex<()>,
+    waiting: AtomicUsize,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        Self { in_line: Quota::new(1), head: tokio::sync::Mutex::default(), waiting: AtomicUsize::new(0) }
+    }
 }
 
 struct Bucket {
     tokens: f64,
     counted_at: Instant,
+    /// The changes that have gone while a poll waited.
+    overtaking: u32,
 }
 
 /// Counts a waiter for as long as it waits, even if it is cancelled.
@@ -61,22 +80,18 @@ impl Limiter {
         let rate = if rate.is_nan() { 1.0 } else { rate.clamp(1e-3, 1e9) };
         Self {
             rate,
-            bucket: Mutex::new(Bucket { tokens: rate.max(1.0), counted_at: Instant::now() }),
-            changes: tokio::sync::Mutex::default(),
-            polls: tokio::sync::Mutex::default(),
-            waiting_changes: AtomicUsize::new(0),
+            bucket: Mutex::new(Bucket { tokens: rate.max(1.0), counted_at: Instant::now(), overtaking: 0 }),
+            changes: Queue::default(),
+            polls: Queue::default(),
         }
     }
 
-    pub async fn admit(&self, urgency: Urgency) {
-        let (_waiting, queue) = match urgency {
-            Urgency::Poll => (None, &self.polls),
-            Urgency::Change => {
-                self.waiting_changes.fetch_add(1, Ordering::Relaxed);
-                (Some(Waiting(&self.waiting_changes)), &self.changes)
-            }
-        };
-        let _head = queue.lock().await;
+    pub async fn admit(&self, urgency: Urgency, namespace: &str) {
+        let queue = if urgency == Urgency::Poll { &self.polls } else { &self.changes };
+        queue.waiting.fetch_add(1, Ordering::Relaxed);
+        let _waiting = Waiting(&queue.waiting);
+        let _in_line = queue.in_line.take(namespace, 1).await;
+        let _head = queue.head.lock().await;
         while let Some(wait) = self.take(urgency) {
             tokio::time::sleep(wait).await;
         }
@@ -87,12 +102,18 @@ impl Limiter {
         let mut bucket = self.bucket.lock();
         let now = Instant::now();
         let earned = (now - bucket.counted_at).as_secs_f64() * self.rate;
-        *bucket = Bucket { tokens: (bucket.tokens + earned).min(self.rate.max(1.0)), counted_at: now };
+        (bucket.tokens, bucket.counted_at) = ((bucket.tokens + earned).min(self.rate.max(1.0)), now);
 
-        let reserved = if urgency == Urgency::Poll { self.waiting_changes.load(Ordering::Relaxed) } else { 0 };
+        let [changes, polls] = [&self.changes, &self.polls].map(|queue| queue.waiting.load(Ordering::Relaxed));
+        let reserved = match (urgency, polls > 0 && bucket.overtaking >= MOST_OVERTAKING) {
+            (Urgency::Poll, false) => changes,
+            (Urgency::Change, true) => 1,
+            _ => 0,
+        };
         let lacking = 1.0 + reserved as f64 - bucket.tokens;
         if lacking <= 1e-9 {
             bucket.tokens -= 1.0;
+            bucket.overtaking = if urgency == Urgency::Change && polls > 0 { bucket.overtaking + 1 } else { 0 };
             return None;
         }
         Some(Duration::from_secs_f64(lacking.min(1.0) / self.rate).max(Duration::from_millis(1)))
@@ -106,8 +127,12 @@ mod tests {
     use super::*;
 
     async fn admitted_after(limiter: &Limiter, urgency: Urgency) -> u128 {
+        admitted_for(limiter, urgency, "a").await
+    }
+
+    async fn admitted_for(limiter: &Limiter, urgency: Urgency, namespace: &str) -> u128 {
         let start = Instant::now();
-        limiter.admit(urgency).await;
+        limiter.admit(urgency, namespace).await;
         (start.elapsed().as_millis() + 50) / 100
     }
 
@@ -128,10 +153,19 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
+    async fn a_flood_of_changes_keeps_neither_the_change_nor_the_poll_of_another_namespace_waiting() {
+        let limiter = Limiter::new(10.0);
+        let others = [(Urgency::Change, "b"), (Urgency::Poll, "b")];
+        let requests = [[(Urgency::Change, "a"); 60].as_slice(), &others].concat();
+        let tenths = join_all(requests.into_iter().map(|(urgency, from)| admitted_for(&limiter, urgency, from))).await;
+        assert_eq!(tenths[60..], [2, 5]);
+    }
+
+    #[tokio::test(start_paused = true)]
     async fn a_cancelled_change_holds_up_no_poll() {
         let limiter = Limiter::new(0.5);
-        limiter.admit(Urgency::Poll).await;
-        assert!(tokio::time::timeout(Duration::from_secs(1), limiter.admit(Urgency::Change)).await.is_err());
+        limiter.admit(Urgency::Poll, "a").await;
+        assert!(tokio::time::timeout(Duration::from_secs(1), limiter.admit(Urgency::Change, "a")).await.is_err());
         assert_eq!(admitted_after(&limiter, Urgency::Poll).await, 10);
     }
 }

@@ -10,11 +10,11 @@ use super::Common;
 use super::cache::Cache;
 use super::credentials::{Keys, Signer};
 use super::error::required;
-use super::gate::{Gate, Operation};
+use super::gate::{Caller, Gate, Operation};
 use crate::api::provider_config::AssumeRole;
 use crate::model::ami::Hardware;
 use crate::model::{Cluster, SsmParameter, Tags, TemplateRef, TemplateVersion, Update};
-use crate::ports::cloud::{AccountRegion, Error, ErrorKind, Result, Urgency};
+use crate::ports::cloud::{AccountRegion, Error, ErrorKind, Result};
 
 pub struct Link {
     pub gate: Gate,
@@ -38,7 +38,8 @@ pub struct Clients {
 pub struct Shared {
     pub clusters: Cache<String, Option<Arc<Cluster>>>,
     pub updates: Cache<String, Option<Update>>,
-    pub subnets: Cache<(String, Tags), Vec<String>>,
+    /// By a digest of the VPC and the tags, which can be long.
+    pub subnets: Cache<String, Vec<String>>,
     pub hardware: Cache<Vec<String>, BTreeMap<String, Hardware>>,
     pub template_versions: Cache<TemplateRef, Option<TemplateVersion>>,
     pub parameters: Cache<String, Option<SsmParameter>>,
@@ -72,7 +73,7 @@ impl Link {
 async fn identify(config: &SdkConfig, gate: &Gate) -> Result<AccountRegion> {
     const NAME: &str = "GetCallerIdentity";
     let request = aws_sdk_sts::Client::new(config).get_caller_identity();
-    let reply = gate.send(Operation { service: "sts", name: NAME }, Urgency::Change, || request.clone().send()).await;
+    let reply = gate.send(Operation { service: "sts", name: NAME }, Caller::EVERYONE, || request.clone().send()).await;
     // Whatever STS says, it says nothing of whether a group exists.
     let reply = reply.map_err(|error| match error.kind {
         ErrorKind::Retry => error,

@@ -182,7 +182,7 @@ impl Aws {
         };
         let open = || Box::pin(Link::open(&self.common, region, access.assume_role.as_ref()));
         let link = self.links.get((region.to_owned(), access.assume_role.clone()), Urgency::Change, keep, open).await?;
-        Ok(Session { link, urgency })
+        Ok(Session { link, urgency, namespace: access.namespace.clone() })
     }
 
     fn region<'a>(&'a self, access: &'a Access) -> Result<&'a str> {

@@ -9,12 +9,12 @@ use async_trait::async_trait;
 
 use super::cache::{Cache, Keep};
 use super::error::Failure;
-use super::gate::Operation;
+use super::gate::{Caller, Operation};
 use super::link::Link;
 use super::{Options, autoscaling, cloudformation, ec2, eks, ssm};
 use crate::model::ami::Hardware;
 use crate::model::{
-    AsgTags, Cluster, Config, ConfigPatch, Count, ExternalId, Group, Roll, SsmParameter, Tags, Template,
+    AsgTags, Cluster, ClusterName, Config, ConfigPatch, Count, ExternalId, Group, Roll, SsmParameter, Tags, Template,
     TemplateContent, TemplateRef, TemplateVersion, Update,
 };
 use crate::ports::cloud::{AccountRegion, Cloud, ErrorKind, Result, Urgency};
@@ -24,6 +24,7 @@ const A_DAY: Duration = Duration::from_secs(24 * 3600);
 pub struct Session {
     pub link: Arc<Link>,
     pub urgency: Urgency,
+    pub namespace: String,
 }
 
 impl Session {
@@ -33,7 +34,10 @@ impl Session {
         name: &'static str,
         attempt: impl Fn() -> F,
     ) -> Result<T> {
-        self.link.gate.send(Operation { service, name }, self.urgency, attempt).await
+        self.link
+            .gate
+            .send(Operation { service, name }, Caller { urgency: self.urgency, namespace: &self.namespace }, attempt)
+            .await
     }
 
     fn options(&self) -> &Options {
@@ -66,10 +70,11 @@ impl Cloud for Session {
     }
 
     async fn cluster(&self, name: &str) -> Result<Option<Arc<Cluster>>> {
+        let Ok(checked) = ClusterName::new(name) else { return Ok(None) };
         let life = |cluster: &Option<Arc<Cluster>>| {
             (!cluster.as_deref().is_some_and(Cluster::is_active)).then(|| self.options().briefly())
         };
-        self.share(&self.link.shared.clusters, name.to_owned(), life, || eks::cluster(self, name)).await
+        self.share(&self.link.shared.clusters, name.to_owned(), life, || eks::cluster(self, checked)).await
     }
 
     fn forget_cluster(&self, name: &str) {
@@ -77,6 +82,7 @@ impl Cloud for Session {
     }
 
     async fn group_names(&self, cluster: &str) -> Result<Option<Vec<String>>> {
+        let Ok(cluster) = ClusterName::new(cluster) else { return Ok(None) };
         eks::group_names(self, cluster).await
     }
 
@@ -127,7 +133,7 @@ impl Cloud for Session {
     }
 
     async fn subnets(&self, vpc_id: &str, tags: &Tags) -> Result<Vec<String>> {
-        let key = (vpc_id.to_owned(), tags.clone());
+        let key = crate::model::digest(&(vpc_id, tags), 32);
         self.share(&self.link.shared.subnets, key, |_| None, || ec2::subnets(self, vpc_id, tags)).await
     }
 

@@ -93,7 +93,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 async fn deployed(name: &str, region: Option<String>) -> anyhow::Result<DeployedStack> {
     let aws = Aws::load(aws::Options::default()).await?;
-    let stack = aws.stack(&Access { region, assume_role: None }, name).await;
+    let stack = aws.stack(&Access { region, ..Access::default() }, name).await;
     stack
         .with_context(|| format!("cannot read the stack {name}"))?
         .with_context(|| format!("there is no stack named {name}; check the account and --region"))

@@ -38,7 +38,7 @@ fn cluster_name(text: &str) -> Result<String, &'static str> {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let access = Access { region: args.region.clone(), assume_role: None };
+    let access = Access { region: args.region.clone(), ..Access::default() };
     let cloud = args.reading.aws().await?.connect(&access, Urgency::Change).await?;
     let (cluster, place) = (&args.cluster, cloud.account_region());
     let listed = cloud.group_names(cluster).await?.with_context(|| {

@@ -95,7 +95,8 @@ impl Observer {
     ) -> Result<Wanted, Hold> {
         let config = self.provider_config(object).await?;
         let region = object.spec.for_provider.region.clone().or_else(|| config.as_ref()?.region.clone());
-        let access = Access { region, assume_role: config.as_ref().and_then(|config| config.assume_role.clone()) };
+        let assume_role = config.as_ref().and_then(|config| config.assume_role.clone());
+        let access = Access { region, assume_role, namespace: Key::of(object).namespace };
         let cloud = self.connector.connect(&access, urgency).await?;
         draft.place = Some(cloud.account_region().clone());
         let sources = Sources { object, objects: &*self.objects, cloud: &*cloud };
@@ -154,7 +155,11 @@ impl Observer {
             }
             Ok(wanted)
         });
-        let access = Access { region: Some(record.region.clone()), assume_role: record.assume_role.clone() };
+        let access = Access {
+            region: Some(record.region.clone()),
+            assume_role: record.assume_role.clone(),
+            namespace: Key::of(object).namespace,
+        };
         let cloud = match &permitted {
             Ok(wanted) if wanted.same_cluster(record) => wanted.cloud.clone(),
             _ => self.connector.connect(&access, urgency).await?,

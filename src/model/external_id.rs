@@ -51,6 +51,20 @@ impl ExternalId {
     }
 }
 
+/// A name that EKS takes for a cluster, and that is therefore one step of a URL's path.
+#[derive(Clone, Copy)]
+pub struct ClusterName<'a>(&'a str);
+
+impl<'a> ClusterName<'a> {
+    pub fn new(name: &'a str) -> Result<Self, String> {
+        check_name("cluster name", name, MAX_CLUSTER_NAME).map(|()| Self(name))
+    }
+
+    pub fn as_str(self) -> &'a str {
+        self.0
+    }
+}
+
 impl fmt::Display for ExternalId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.cluster, self.name)

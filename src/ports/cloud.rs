@@ -58,6 +58,8 @@ pub struct Access {
     /// `None` is the controller's own.
     pub region: Option<String>,
     pub assume_role: Option<AssumeRole>,
+    /// Whose turn at the rate limit the calls take.
+    pub namespace: String,
 }
 
 /// Where an `Access` leads. The rate limit applies to each separately.

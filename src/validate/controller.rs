@@ -22,7 +22,10 @@ pub fn size(object: &Value) -> Option<Fault> {
     let size_of =
         |part: &str| limits::stored_size(&object[part]).saturating_sub(if part == "spec" { 0 } else { managed });
     let (part, message) = limits::excess(size_of)?;
-    Some(Fault { stage: Stage::Controller, ..Fault::new(part, message) }.fix("make it smaller".to_owned()))
+    Some(
+        Fault { stage: Stage::Controller, is_too_large: true, ..Fault::new(part, message) }
+            .fix("make it smaller".to_owned()),
+    )
 }
 
 /// A half that is not known yet is taken to be right.

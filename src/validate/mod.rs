@@ -42,11 +42,25 @@ pub struct Fault {
     pub stage: Stage,
     /// The field's name is wrong, rather than its value.
     in_name: bool,
+    /// The controller would not look into the object.
+    is_too_large: bool,
 }
 
 impl Fault {
     fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { path: path.into(), message: message.into(), fix: None, stage: Stage::Admission, in_name: false }
+        Self {
+            path: path.into(),
+            message: message.into(),
+            fix: None,
+            stage: Stage::Admission,
+            in_name: false,
+            is_too_large: false,
+        }
+    }
+
+    /// Whether no pass would ever plan the object.
+    pub fn stops_a_plan(&self) -> bool {
+        self.stage == Stage::Admission || self.is_too_large
     }
 
     fn in_spec(problem: Problem) -> Self {

@@ -11,7 +11,7 @@ use aws_sdk_eks::Client;
 use super::error::{found, required};
 use super::paging;
 use super::session::Session;
-use crate::model::{Cluster, Config, ConfigPatch, ExternalId, Group, Roll, Tags, Update};
+use crate::model::{Cluster, ClusterName, Config, ConfigPatch, ExternalId, Group, Roll, Tags, Update};
 use crate::ports::cloud::Result;
 
 const SERVICE: &str = "eks";
@@ -21,16 +21,16 @@ fn client(session: &Session) -> &Client {
     session.link.clients.eks.get_or_init(|| Client::new(&session.link.config))
 }
 
-pub async fn cluster(session: &Session, name: &str) -> Result<Option<Arc<Cluster>>> {
+pub async fn cluster(session: &Session, name: ClusterName<'_>) -> Result<Option<Arc<Cluster>>> {
     const NAME: &str = "DescribeCluster";
-    let reply = session.send(SERVICE, NAME, || client(session).describe_cluster().name(name).send()).await;
+    let reply = session.send(SERVICE, NAME, || client(session).describe_cluster().name(name.as_str()).send()).await;
     found(reply)?.map(|reply| replies::cluster(NAME, reply.cluster).map(Arc::new)).transpose()
 }
 
-pub async fn group_names(session: &Session, cluster: &str) -> Result<Option<Vec<String>>> {
+pub async fn group_names(session: &Session, cluster: ClusterName<'_>) -> Result<Option<Vec<String>>> {
     const NAME: &str = "ListNodegroups";
     let page = |token: Option<String>| async move {
-        let request = client(session).list_nodegroups().cluster_name(cluster).set_next_token(token);
+        let request = client(session).list_nodegroups().cluster_name(cluster.as_str()).set_next_token(token);
         let reply = session.send(SERVICE, NAME, || request.clone().send()).await?;
         Ok((required(reply.nodegroups, NAME, "list of node groups")?, reply.next_token))
     };

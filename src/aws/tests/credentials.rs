@@ -25,7 +25,8 @@ fn with_role() -> (Sim, Aws) {
 /// What a pass does. Gives the account that it reached.
 async fn pass(aws: &Aws, external_id: &str) -> Result<String> {
     let role = AssumeRole { role_arn: ROLE.into(), external_id: Some(external_id.into()) };
-    let cloud = aws.connect(&Access { region: None, assume_role: Some(role) }, Urgency::Poll).await?;
+    let cloud =
+        aws.connect(&Access { region: None, assume_role: Some(role), ..Access::default() }, Urgency::Poll).await?;
     cloud.group(&id("workers")).await?;
     Ok(cloud.account_region().account.clone())
 }
@@ -84,7 +85,7 @@ async fn only_a_plain_region_name_is_used() {
     let sim = simulator();
     let aws = Aws::simulated(Options::default(), &sim);
     let connect = async |region: &str| {
-        let access = Access { region: Some(region.into()), assume_role: None };
+        let access = Access { region: Some(region.into()), ..Access::default() };
         aws.connect(&access, Urgency::Poll).await.err().map(|error| error.kind)
     };
     let long = format!("eu-{}-1", "x".repeat(60));
@@ -104,7 +105,7 @@ async fn what_is_missing_is_named_with_the_way_out() {
     let config = SdkConfig::builder().behavior_version(BehaviorVersion::latest()).http_client(http.clone());
     let aws = Aws::new(Options::default(), config.build(), http);
     for (region, way_out) in [(None, "AWS_REGION"), (Some(REGION.into()), "Pod Identity")] {
-        let error = aws.connect(&Access { region, assume_role: None }, Urgency::Poll).await.err().unwrap();
+        let error = aws.connect(&Access { region, ..Access::default() }, Urgency::Poll).await.err().unwrap();
         assert!(error.message.contains(way_out), "{error}");
     }
 }

@@ -105,3 +105,12 @@ async fn a_deployed_stack_gives_all_but_its_masked_parameters() {
     assert_eq!((stack.parameters, stack.physical_ids), (from_yaml("{A: a}"), from_yaml("{Workers: prod/workers}")));
     assert!(aws.stack(&Access::default(), "other").await.unwrap().is_none());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_cluster_name_that_eks_would_refuse_is_never_put_in_a_path() {
+    let (sim, cloud) = usual().await;
+    for name in ["", "..", "prod/node-groups", "prod?a=b", "prod%2F"] {
+        assert_eq!((cloud.cluster(name).await.unwrap(), cloud.group_names(name).await.unwrap()), (None, None));
+    }
+    assert!(sim.calls().is_empty());
+}

@@ -22,7 +22,7 @@ use crate::ports::clock::SystemClock;
 use crate::ports::objects::Key;
 use crate::ports::owners::Owners;
 use crate::preview::{self, Action, Kubernetes, Preview};
-use crate::validate::{self, Loaded, Stage};
+use crate::validate::{self, Loaded};
 
 /// Stands in the owner tag where the ID is not known. No real ID looks like it.
 const UNKNOWN_INSTALLATION: &str = "<installation>";
@@ -107,7 +107,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// What only the controller would refuse is left to the plan, which knows the real values.
 fn report_bad_input(loaded: &Loaded) -> bool {
-    let refused: Vec<_> = loaded.findings.iter().filter(|finding| finding.fault.stage == Stage::Admission).collect();
+    let refused: Vec<_> = loaded.findings.iter().filter(|finding| finding.fault.stops_a_plan()).collect();
     refused.iter().for_each(|finding| output::rendered_remark(&super::validate::render(finding)));
     loaded.errors.iter().for_each(output::error);
     !refused.is_empty() || !loaded.errors.is_empty()

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::bail;
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview, SelfSubjectAccessReviewSpec};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::PostParams;
 use kube::{Api, Client, Resource};
 use serde_json::Value;
@@ -11,6 +12,8 @@ use tracing::warn;
 
 use crate::api::NodeGroup;
 use crate::kubernetes::error::within;
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::rest::{self, Object, Part};
 use crate::model::crd;
 use crate::ports::store::Error;
 
@@ -58,19 +61,17 @@ async fn check_crd(client: &Client, ours: &Value) -> anyhow::Result<()> {
 /// From the CRD or, where RBAC forbids that, from the OpenAPI document that every client may read.
 async fn installed_schema(client: &Client, name: &str, kind: &Value) -> Result<Option<Value>, Error> {
     let (group, version) = (NodeGroup::group(&()), NodeGroup::version(&()));
-    let get = async |path: String| {
-        let request = http::Request::get(path).body(Vec::new()).map_err(|it| Error::Unavailable(it.to_string()))?;
-        within(DEADLINE, client.request::<Value>(request)).await
+    let served = |crd: Object<'_>| {
+        let served = crd.whole.at(["spec", "versions"]).find(|it| it.get("name").is_text(&version));
+        served.at(["schema", "openAPIV3Schema"]).decode::<Option<Value>>().ok().flatten()
     };
-    match get(format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}")).await {
-        Ok(crd) => {
-            let served = crd["spec"]["versions"].as_array().into_iter().flatten().find(|it| it["name"] == *version);
-            Ok(served.map(|served| served["schema"]["openAPIV3Schema"].clone()))
-        }
-        Err(Error::Gone) => Ok(None),
+    let crds = Collection::of::<CustomResourceDefinition>();
+    match within(DEADLINE, crds.get(client, name, Part::Whole, served)).await {
+        Ok(schema) => Ok(schema.flatten()),
         Err(Error::Forbidden(cause)) => {
-            let document =
-                get(format!("/openapi/v3/apis/{group}/{version}")).await.map_err(|_| Error::Forbidden(cause))?;
+            let path = ["openapi", "v3", "apis", &group, &version];
+            let document: Value =
+                within(DEADLINE, rest::document(client, &path)).await.map_err(|_| Error::Forbidden(cause))?;
             let mut schemas = document["components"]["schemas"].as_object().into_iter().flat_map(|all| all.values());
             Ok(schemas.find(|schema| schema["x-kubernetes-group-version-kind"][0]["kind"] == *kind).cloned())
         }

@@ -1,4 +1,5 @@
-//! Reports on an object that the controller cannot read, such as one stored under another version's schema.
+//! Reports on an object over which no pass can run: it is too large, is stored under another version's schema, or
+//! makes the pass panic.
 
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
@@ -10,26 +11,28 @@ use tracing::warn;
 use super::events::cut;
 use super::kube_store::KubeStore;
 use super::stored::{Stored, Undecodable};
-use crate::api::Reason;
+use crate::api::{Hold, Reason};
 use crate::controller::node_group::Next;
 use crate::ports::store::Event;
 
 /// The cause quotes the value, which may be of any length.
 const LONGEST_CAUSE: usize = 500;
 
-/// Changes only the conditions, the summary and the observed generation, so that the group is found again once the object is mended.
 pub async fn report(store: &KubeStore, stored: &Stored, problem: &Undecodable) -> Next {
+    stall(store, stored, Reason::InvalidSpec.because(message(problem))).await
+}
+
+/// Changes only the conditions, the summary and the observed generation, so that the group is found again afterwards.
+pub async fn stall(store: &KubeStore, stored: &Stored, Hold { reason, message }: Hold) -> Next {
     let object = stored.value();
     let metadata = ObjectMeta::deserialize(&object["metadata"]).unwrap_or_default();
-    let message = message(problem);
-    let status = stalled(&object["status"], metadata.generation, &message);
+    let status = stalled(&object["status"], metadata.generation, reason, &message);
     if status != object["status"] {
         if let Err(error) = store.put_status(&metadata, &status).await {
             warn!(error = error.to_string(), problem = message, "cannot write the status");
             return Next::Backoff;
         }
-        let event =
-            Event { warning: true, reason: Reason::InvalidSpec.to_string(), action: "Reconcile", note: message };
+        let event = Event { warning: true, reason: reason.to_string(), action: "Reconcile", note: message };
         store.events.publish(&metadata, event);
     }
     // Mending a status starts no pass by itself.
@@ -39,6 +42,8 @@ pub async fn report(store: &KubeStore, stored: &Stored, problem: &Undecodable) -
 fn message(Undecodable { path, cause }: &Undecodable) -> String {
     let way_out = if path.starts_with("status") {
         "Correct or clear the status with kubectl edit --subresource=status"
+    } else if matches!(path.as_str(), "spec" | "metadata") {
+        "Make it smaller"
     } else {
         "Correct the field, or run the version of Paddock that matches the installed CRD"
     };
@@ -46,7 +51,7 @@ fn message(Undecodable { path, cause }: &Undecodable) -> String {
     format!("{path} cannot be read: {cause}. {way_out}. Until then nothing is changed or deleted in AWS.")
 }
 
-fn stalled(status: &Value, generation: Option<i64>, message: &str) -> Value {
+fn stalled(status: &Value, generation: Option<i64>, reason: Reason, message: &str) -> Value {
     let before = |kind: &str| status["conditions"].as_array()?.iter().find(|condition| condition["type"] == kind);
     let condition = |kind: &str, holds: &str, reason: Reason, message: &str| {
         let since = before(kind).filter(|before| before["status"] == holds).map(|before| &before["lastTransitionTime"]);
@@ -61,12 +66,12 @@ fn stalled(status: &Value, generation: Option<i64>, message: &str) -> Value {
     };
     let conditions = [
         before("Ready").cloned().unwrap_or_else(|| condition("Ready", "False", Reason::Pending, message)),
-        condition("Synced", "False", Reason::InvalidSpec, message),
-        condition("Stalled", "True", Reason::InvalidSpec, message),
+        condition("Synced", "False", reason, message),
+        condition("Stalled", "True", reason, message),
     ];
     let mut status = status.as_object().cloned().unwrap_or_default();
     status.insert("observedGeneration".into(), json!(generation));
-    status.insert("summary".into(), json!({"reason": Reason::InvalidSpec.to_string(), "message": message}));
+    status.insert("summary".into(), json!({"reason": reason.to_string(), "message": message}));
     status.insert("conditions".into(), json!(conditions));
     status.into()
 }

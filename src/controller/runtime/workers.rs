@@ -13,6 +13,7 @@ use super::kube_store::KubeStore;
 use super::metrics::Metrics;
 use super::stored::Stored;
 use super::undecodable;
+use crate::api::Reason;
 use crate::controller::node_group::{self, Next, Outcome};
 use crate::ports::cloud::Urgency;
 use crate::ports::objects::Key;
@@ -52,11 +53,14 @@ impl Workers {
 
     async fn work(self: Arc<Self>, key: Arc<Key>, urgency: Urgency) {
         let started = Instant::now();
-        let outcome = AssertUnwindSafe(self.pass(&key, urgency)).catch_unwind().await.unwrap_or_else(|_| {
-            error!("the pass panicked, which is a bug in Paddock; it will be tried again");
-            self.metrics.panicked();
-            Outcome { next: Next::Backoff, place: None }
-        });
+        let outcome = match AssertUnwindSafe(self.pass(&key, urgency)).catch_unwind().await {
+            Ok(outcome) => outcome,
+            Err(_) => {
+                // The worker must be given back even if this panics too.
+                _ = AssertUnwindSafe(self.report_panic(&key)).catch_unwind().await;
+                Outcome { next: Next::Backoff, place: None }
+            }
+        };
         debug!(?urgency, next = ?outcome.next, took = ?started.elapsed(), "pass ended");
         self.metrics.passed(outcome.next != Next::Backoff, started.elapsed());
         if self.fleet.cache.get(&key).is_none() {
@@ -84,6 +88,16 @@ impl Workers {
         }
     }
 
+    async fn report_panic(&self, key: &Key) {
+        error!("the pass panicked, which is a bug in Paddock; it will be tried again");
+        self.metrics.panicked();
+        let message = "a pass over this object panicked, which is a bug in Paddock; it is tried again. \
+                       Report the line \"panicked\" of the controller's log";
+        if let Ok((stored, _room)) = self.load(key).await {
+            undecodable::stall(&self.store, &stored, Reason::InternalError.because(message)).await;
+        }
+    }
+
     /// The object with its text, once its namespace has room for a pass over it.
     async fn load(&self, key: &Key) -> Result<(Arc<Stored>, Option<Share>), Next> {
         let cached = || self.fleet.cache.get(key).ok_or(Next::Gone);
@@ -107,3 +121,6 @@ impl Workers {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

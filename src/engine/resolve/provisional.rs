@@ -1,8 +1,9 @@
 //! Defaults that status does not vouch for. The source may once have had another value, so the live group must confirm them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::parameters::with_ancestors;
+use super::substitute::Use;
 use super::{Draft, Live, fields_at, template};
 use crate::api::memory::Applied;
 use crate::api::parameter::Parameter;
@@ -20,10 +21,12 @@ pub async fn settle(
     live: Live<'_>,
 ) {
     let is_doubted = |state| matches!(state, ParameterState::Unconfirmed | ParameterState::Redirected);
+    if !records.iter().any(|record| is_doubted(record.state)) {
+        return;
+    }
+    let mut decided = fields_by_parameter(parameters, &draft.filled.uses);
     for record in records.iter_mut().filter(|record| is_doubted(record.state)) {
-        let uses = draft.filled.uses.iter();
-        let uses = uses.filter(|used| with_ancestors(parameters, [used.name.as_str()]).contains(record.name.as_str()));
-        let mut fields: BTreeSet<_> = uses.flat_map(|used| fields_at(&used.path)).collect();
+        let mut fields = decided.remove(record.name.as_str()).unwrap_or_default();
         let data = draft.filled.spec.launch_template.as_ref().and_then(|template| template.data.as_ref());
         if data.is_some_and(|data| template::inputs(data).iter().any(|field| fields.contains(field))) {
             fields.insert(Field::LaunchTemplateData);
@@ -40,6 +43,23 @@ pub async fn settle(
             draft.desired.provisional.extend(&fields - &draft.desired.unknown);
         }
     }
+}
+
+/// The fields that each parameter decides, itself or through those that are built from it.
+fn fields_by_parameter(parameters: &[Parameter], uses: &[Use]) -> BTreeMap<String, BTreeSet<Field>> {
+    let mut users = BTreeMap::<_, BTreeSet<_>>::new();
+    for used in uses {
+        fields_at(&used.path)
+            .into_iter()
+            .for_each(|field| _ = users.entry(field).or_default().insert(used.name.as_str()));
+    }
+    let mut decided = BTreeMap::<_, BTreeSet<_>>::new();
+    for (field, names) in users {
+        with_ancestors(parameters, names)
+            .into_iter()
+            .for_each(|name| _ = decided.entry(name.into()).or_default().insert(field));
+    }
+    decided
 }
 
 /// Whether the spec's value for `field` could cost `group` a node or a pod, if it differs.

@@ -134,6 +134,21 @@ fn a_value_that_doubles_is_stopped_at_the_limit() {
 }
 
 #[test]
+fn values_that_each_fit_are_stopped_by_the_budget_of_the_whole_object() {
+    let copies = (1..40).map(|step| json!({"name": format!("p{step}"), "value": "$(p0)"}));
+    let parameters = std::iter::once(json!({"name": "p0", "value": "x".repeat(16_000)})).chain(copies).collect();
+    assert_refused(parameters, json!({"version": "$(p39)"}), &["\"p16\"", "256 KiB in all"]);
+}
+
+#[test]
+fn security_groups_are_not_copied_to_every_interface_without_limit() {
+    let ids: Vec<_> = (0..64).map(|id| format!("sg-{id}")).collect();
+    let interfaces: Json = (0..17).map(|index| json!({"deviceIndex": index})).collect();
+    let data = json!({"securityGroupIds": ids, "networkInterfaces": interfaces});
+    assert_refused(json!([]), json!({"launchTemplate": {"data": data}}), &["17 network interfaces", "1024"]);
+}
+
+#[test]
 fn every_number_must_resolve_to_one() {
     fn numbers(root: &Json, schema: &Json, wrap: &dyn Fn(Json) -> Json, found: &mut Vec<Json>) {
         if let Some(name) = schema["$ref"].as_str() {

@@ -2,7 +2,7 @@
 
 use paddock_dev::costly::{bulky, large_config_map, reading, splicing};
 
-use super::assert_served;
+use super::{assert_served, config_map};
 use crate::support::*;
 
 fn validated(w: &World, object: &Value) -> Ran {
@@ -32,6 +32,7 @@ fn an_object_that_is_too_large_stalls_and_keeps_its_group_until_it_is_mended() {
     ] {
         let grown = w.patch("workers", json!({part: growth}));
         assert_contains(validated(&w, &grown).exits(1), &[&format!("{part}: it takes"), "over the limit"]);
+        run_with_input(w.command("paddock").args(["plan", "-"]), grown.to_string()).exits(2);
         let stalled = w.wait_reason("workers", "InvalidSpec");
         assert_contains(message(&stalled), &[part, "over the limit"]);
         w.patch("workers", json!({part: undoing}));
@@ -75,6 +76,19 @@ fn a_key_of_a_large_config_map_is_kept_while_it_is_used_and_no_longer() {
     w.edit("workers", &spec);
     w.wait_synced("workers");
     assert_eq!(fetches(), before + 1);
+}
+
+#[test]
+fn a_selector_that_matches_more_than_a_list_holds_is_ambiguous() {
+    let w = World::idle();
+    for index in 0..257 {
+        let mut subnet = config_map(&format!("subnet-{index}"), json!({"id": format!("subnet-{index}")}));
+        subnet["metadata"]["labels"] = json!({"paddock.dev/kind": "subnet"});
+        w.apply(subnet);
+    }
+    w.run();
+    w.create("workers", "forProvider: {subnetIds: null, subnetIdSelector: {apiGroup: ''}}");
+    assert_contains(message(&w.wait_reason("workers", "AmbiguousSelector")), &["over 256"]);
 }
 
 #[test]

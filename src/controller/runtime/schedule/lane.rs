@@ -134,7 +134,10 @@ impl Traffic {
             let room = free.min((3 * free).saturating_sub(held));
             let is_kept_out = tenant.running == 0 && room > 0;
             let may_start = if is_paced {
-                !self.owes(now) && (2 * self.running < room || (is_kept_out && self.running < 2 * free))
+                // Others' changes can keep the lane in debt for ever, so one paced pass may run beside them.
+                let is_beside_changes = is_kept_out && self.running_paced == 0 && self.running > 0;
+                (!self.owes(now) || is_beside_changes)
+                    && (2 * self.running < room || (is_kept_out && self.running < 2 * free))
             } else {
                 self.running < room || (is_kept_out && self.running < 3 * free)
             };

@@ -170,6 +170,16 @@ fn namespaces_take_turns_at_a_lanes_rate_limit() {
 }
 
 #[test]
+fn one_namespaces_changes_do_not_stop_anothers_polls() {
+    let mut rig = Rig::with(20, Start::Changed);
+    rig.run(1, |_| None);
+    (0..100).for_each(|_| rig.schedule.called(&place("a"), rig.now));
+    (0..3).for_each(|name| rig.add(format!("other/{name}"), "a", Start::Unsettled));
+    rig.add("own", "a", Start::Unsettled);
+    assert_eq!(rig.run(1, |_| None).iter().map(|ran| &ran.name).collect::<Vec<_>>(), ["0"]);
+}
+
+#[test]
 fn changes_during_a_pass_make_one_more_pass_after_it() {
     let mut rig = Rig::with(1, Start::Changed);
     assert_eq!(rig.run(1, |_| None).len(), 1);

@@ -13,6 +13,9 @@ use crate::engine::resolve::{Sources, describe_cluster};
 use crate::model::{Tags, digest};
 use crate::ports::objects::{Found, Key, Query, Target, TargetKind};
 
+/// What matches is recorded in status.
+const MOST_MATCHES: usize = 256;
+
 #[derive(Clone, Copy)]
 pub enum Pointer<'a> {
     Refs(&'a [Reference]),
@@ -202,6 +205,10 @@ async fn by_selector(
     let found = search(sources, &query).await?;
     if let Some(shortfall) = shortfall(selector, found.targets.len(), optional && found.unreadable.is_empty()) {
         return Err(waiting(format!("{shortfall} {criteria}; {}", searched(&found))));
+    }
+    if found.targets.len() > MOST_MATCHES {
+        let message = format!("over {MOST_MATCHES} objects match {criteria}; narrow the selector");
+        return Err(Obstacle::new(Reason::AmbiguousSelector, message));
     }
     if found.targets.len() > 1 && !matches!(kind, TargetKind::Subnet | TargetKind::SecurityGroup) {
         let message =
