@@ -8,7 +8,7 @@ const READY: &str = "Available Pending Creating CreateFailed Degraded Deleting N
 const RECONCILING: &str = "WaitingForReference WaitingForParameter WaitingForProviderConfig WaitingForCluster \
                            WaitingForTurn Creating Updating Replacing Deleting AwsError";
 const STALLED: &str = "InvalidSpec AmbiguousSelector ImmutableField NotOwned NotAllowed AccessDenied Rejected \
-                       CreateFailed UpdateFailed DeleteFailed";
+                       CreateFailed UpdateFailed DeleteFailed InternalError";
 const AT_REST: &str = "InSync Paused WaitingForWindow WaitingForApproval Drifted";
 
 /// Null if it is absent.
