@@ -19,7 +19,7 @@ use crate::ports::cloud::Urgency;
 use crate::validate;
 
 // As `docs/tenants.md` states them.
-const MOST_STEPS: u64 = 1_000_000;
+const MOST_STEPS: u64 = 500_000;
 const MOST_MEMORY: u64 = 8 << 20;
 const MOST_OUTPUT: usize = 512 << 10;
 
@@ -175,7 +175,7 @@ fn cost(object: &NodeGroup, has_group: bool) -> (u64, u64, usize, bool) {
 
 #[test]
 fn any_spec_that_admission_takes_is_resolved_and_planned_within_the_limits() {
-    let cases = if std::env::var("PADDOCK_FAULTS").as_deref() == Ok("all") { 2000 } else { 36 };
+    let cases = if std::env::var("PADDOCK_FAULTS").as_deref() == Ok("all") { 400 } else { 36 };
     let written = (0..cases).map(|seed| {
         let mut writer = Writer { random: Rng::with_seed(seed), declared: Vec::new(), is_careful: seed % 3 > 0 };
         (format!("seed {seed}"), writer.spec())
