@@ -6,45 +6,46 @@ use anyhow::bail;
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview, SelfSubjectAccessReviewSpec};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::PostParams;
-use kube::{Api, Client, Resource};
-use serde_json::Value;
+use kube::{Api, Client, CustomResourceExt, Resource};
+use serde_json::value::RawValue;
 use tracing::warn;
 
-use crate::api::NodeGroup;
+use crate::api::{NodeGroup, ProviderConfig};
 use crate::kubernetes::error::within;
+use crate::kubernetes::json::Json;
 use crate::kubernetes::path::Collection;
 use crate::kubernetes::rest::{self, Object, Part};
-use crate::model::crd;
 use crate::ports::store::Error;
 
 const DEADLINE: Duration = Duration::from_secs(20);
 const MOST_NAMED: usize = 3;
+const KEYWORDS: [&str; 4] = ["enum", "properties", "items", "additionalProperties"];
 /// The verbs and subresources of NodeGroups without which no pass can work. A lack of anything else costs one feature.
 const NEEDED: [(&str, Option<&str>); 3] = [("watch", None), ("patch", None), ("update", Some("status"))];
 
+/// The fields and enum values of each kind. It is generated, since building the schemas would cost megabytes.
+const OUTLINES: &str = include_str!("outlines.json");
+
 pub async fn check(client: &Client, namespace: Option<&str>) -> anyhow::Result<()> {
-    // One at a time, since a schema is large once it is parsed.
-    for definition in [crd::node_group, crd::provider_config] {
-        check_crd(client, &definition()).await?;
+    let outlines: Json<'_> = serde_json::from_str(OUTLINES)?;
+    let kinds =
+        [(NodeGroup::crd_name(), NodeGroup::kind(&())), (ProviderConfig::crd_name(), ProviderConfig::kind(&()))];
+    for (name, kind) in kinds {
+        check_crd(client, name, &kind, outlines.get(&kind)).await?;
     }
     check_rbac(client, namespace).await
 }
 
 /// The API server would silently drop the fields that its schema lacks, and with them what a pass must not forget.
-async fn check_crd(client: &Client, ours: &Value) -> anyhow::Result<()> {
-    let name = ours["metadata"]["name"].as_str().unwrap_or_default();
-    let installed = match installed_schema(client, name, &ours["spec"]["names"]["kind"]).await {
-        Ok(Some(schema)) => schema,
-        // The NodeGroup CRD is known to be there, and ProviderConfigs are optional.
-        Ok(None) => return Ok(()),
+async fn check_crd(client: &Client, name: &str, kind: &str, ours: Json<'_>) -> anyhow::Result<()> {
+    let mut missing = match missing_from_installed(client, name, kind, ours).await {
+        Ok(missing) => missing,
         Err(Error::Forbidden(cause)) => {
             warn!(crd = name, cause, "cannot tell whether the CRD is as new as this binary");
             return Ok(());
         }
         Err(error) => bail!("cannot read the CRD {name}: {error}"),
     };
-    let mut missing = Vec::new();
-    find_missing(ours.pointer(crd::SCHEMA).unwrap_or(&Value::Null), &installed, "", &mut missing);
     if missing.is_empty() {
         return Ok(());
     }
@@ -58,50 +59,54 @@ async fn check_crd(client: &Client, ours: &Value) -> anyhow::Result<()> {
     )
 }
 
-/// From the CRD or, where RBAC forbids that, from the OpenAPI document that every client may read.
-async fn installed_schema(client: &Client, name: &str, kind: &Value) -> Result<Option<Value>, Error> {
+/// By the CRD or, where RBAC forbids that, by the OpenAPI document that every client may read.
+/// A CRD that is absent lacks nothing: the NodeGroup's is known to be there, and ProviderConfigs are optional.
+async fn missing_from_installed(client: &Client, name: &str, kind: &str, ours: Json<'_>) -> Result<Vec<String>, Error> {
     let (group, version) = (NodeGroup::group(&()), NodeGroup::version(&()));
-    let served = |crd: Object<'_>| {
+    let missing_from = |schema: Json<'_>| {
+        let mut missing = Vec::new();
+        find_missing(ours, schema, "", &mut missing);
+        missing
+    };
+    let by_crd = |crd: Object<'_>| {
         let served = crd.whole.at(["spec", "versions"]).find(|it| it.get("name").is_text(&version));
-        served.at(["schema", "openAPIV3Schema"]).decode::<Option<Value>>().ok().flatten()
+        missing_from(served.at(["schema", "openAPIV3Schema"]))
     };
     let crds = Collection::of::<CustomResourceDefinition>();
-    match within(DEADLINE, crds.get(client, name, Part::Whole, served)).await {
-        Ok(schema) => Ok(schema.flatten()),
+    match within(DEADLINE, crds.get(client, name, Part::Whole, by_crd)).await {
+        Ok(missing) => Ok(missing.unwrap_or_default()),
         Err(Error::Forbidden(cause)) => {
             let path = ["openapi", "v3", "apis", &group, &version];
-            let document: Value =
+            let document: Box<RawValue> =
                 within(DEADLINE, rest::document(client, &path)).await.map_err(|_| Error::Forbidden(cause))?;
-            let mut schemas = document["components"]["schemas"].as_object().into_iter().flat_map(|all| all.values());
-            Ok(schemas.find(|schema| schema["x-kubernetes-group-version-kind"][0]["kind"] == *kind).cloned())
+            let is_it = |schema: Json<'_>| schema.at(["x-kubernetes-group-version-kind", "0", "kind"]).is_text(kind);
+            Ok(missing_from(Json::from(&*document).at(["components", "schemas"]).find(is_it)))
         }
         Err(error) => Err(error),
     }
 }
 
 /// Adds the fields and enum values of `ours` that `installed` would drop or refuse.
-fn find_missing(ours: &Value, installed: &Value, path: &str, missing: &mut Vec<String>) {
-    if let Some(allowed) = installed["enum"].as_array() {
-        let refused = ours["enum"].as_array().into_iter().flatten().filter(|value| !allowed.contains(value));
-        missing.extend(refused.map(|value| format!("{path}: {value}")));
+fn find_missing(ours: Json<'_>, installed: Json<'_>, path: &str, missing: &mut Vec<String>) {
+    if ours.is_null() || installed.is_null() {
+        return;
     }
-    let fields = ours["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| !path.is_empty() || *name != "metadata");
-    for (name, field) in fields {
-        let below = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
-        match installed["properties"].get(name) {
-            Some(known) => find_missing(field, known, &below, missing),
-            None if installed["x-kubernetes-preserve-unknown-fields"] == true => {}
-            None => missing.push(below),
+    let [values, fields, items, entries] = ours.members(KEYWORDS);
+    let [allowed, known, known_items, known_entries] = installed.members(KEYWORDS);
+    values.each(|_, value| {
+        let is_refused = allowed.is_list() && allowed.find(|it| it == value).is_null();
+        missing.extend(is_refused.then(|| format!("{path}: {value}")));
+    });
+    fields.each(|name, field| {
+        let below = if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+        match known.get(name) {
+            known if !known.is_null() => find_missing(field, known, &below, missing),
+            _ if installed.get("x-kubernetes-preserve-unknown-fields").decode().unwrap_or(false) => {}
+            _ => missing.push(below),
         }
-    }
-    for keyword in ["items", "additionalProperties"] {
-        if let Some((element, known)) = ours.get(keyword).zip(installed.get(keyword)) {
-            find_missing(element, known, &format!("{path}[]"), missing);
-        }
+    });
+    for (element, known) in [(items, known_items), (entries, known_entries)] {
+        find_missing(element, known, &format!("{path}[]"), missing);
     }
 }
 
@@ -140,13 +145,42 @@ async fn check_rbac(client: &Client, namespace: Option<&str>) -> anyhow::Result<
 
 #[cfg(test)]
 mod tests {
-    use paddock_dev::json::Doc;
+    use paddock_dev::json::{Doc, Lenient};
+    use serde_json::value::to_raw_value;
+    use serde_json::{Map, Value};
 
     use super::*;
+    use crate::model::crd;
+
+    fn outline(schema: &Value) -> Value {
+        let part = |keyword: &str| {
+            let part = match (keyword, schema.get(keyword)?) {
+                ("enum", values) => values.clone(),
+                ("properties", Value::Object(fields)) => fields.iter().map(|(name, it)| (name, outline(it))).collect(),
+                (_, element) => outline(element),
+            };
+            Some((keyword.to_owned(), part))
+        };
+        KEYWORDS.into_iter().filter_map(part).collect()
+    }
+
+    #[test]
+    fn the_generated_outlines_are_those_of_the_crds() {
+        let entry =
+            |crd: Value| (crd["spec"]["names"]["kind"].text().into(), outline(crd.pointer(crd::SCHEMA).unwrap()));
+        let wanted = format!("{}\n", Value::from(Map::from_iter(crd::all().map(entry))));
+        if std::env::var_os("PADDOCK_BLESS").is_some() {
+            std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/src/controller/runtime/outlines.json"), wanted)
+                .unwrap();
+        } else {
+            assert!(OUTLINES == wanted, "outlines.json is stale: run `PADDOCK_BLESS=1 cargo test`");
+        }
+    }
 
     #[test]
     fn a_schema_is_old_if_it_would_drop_a_field_or_refuse_a_value() {
-        let ours = "properties: {a: {items: {properties: {b: {enum: [X, Z]}}}}}".value();
+        let raw = |schema: &str| to_raw_value(&schema.value()).unwrap();
+        let ours = raw("properties: {a: {items: {properties: {b: {enum: [X, Z]}}}}}");
         let table: [(&str, &[&str]); 6] = [
             ("properties: {a: {items: {properties: {b: {enum: [X, Z, W]}, newer: {}}}}}", &[]),
             ("properties: {a: {items: {properties: {b: {type: string}}}}}", &[]),
@@ -157,7 +191,7 @@ mod tests {
         ];
         for (installed, expected) in table {
             let mut missing = Vec::new();
-            find_missing(&ours, &installed.value(), "", &mut missing);
+            find_missing(Json::from(&*ours), Json::from(&*raw(installed)), "", &mut missing);
             assert_eq!(missing, expected, "{installed}");
         }
     }
