@@ -16,7 +16,7 @@ use crate::ports::objects::{Query, Target, TargetKind, is_name};
 pub const KIND_LABEL: &str = "paddock.dev/kind";
 /// A target is kept in memory, so what is kept of it is bounded. No ID or ARN is longer.
 const LONGEST_VALUE: usize = 2048;
-const MOST_LABELS: usize = 64;
+pub const MOST_LABELS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub enum Scope {

@@ -10,6 +10,7 @@ use kube::api::ObjectMeta;
 use kube::{Client, CustomResourceExt, Resource, ResourceExt};
 use serde::Serialize;
 use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
 use super::cache::Cache;
 use super::events::Events;
@@ -33,7 +34,7 @@ pub struct KubeStore {
 impl KubeStore {
     /// Sends no spec, so that none can be written. The metadata is not written either, but it must be sent whole:
     /// the API server takes a label or annotation that is left out away from its field manager.
-    pub async fn put_status(&self, metadata: &ObjectMeta, status: &impl Serialize) -> Result<Arc<Stored>, Error> {
+    async fn put_status(&self, metadata: &ObjectMeta, status: &impl Serialize) -> Result<Arc<Stored>, Error> {
         let body = json!({
             "apiVersion": NodeGroup::api_version(&()),
             "kind": NodeGroup::kind(&()),
@@ -41,6 +42,18 @@ impl KubeStore {
             "status": status,
         });
         self.write(metadata, Method::PUT, Some("status"), body).await
+    }
+
+    /// For an object of which the cache may lack the labels and annotations. They are read again, one object at a time.
+    pub async fn put_status_with_stored_metadata(&self, known: &ObjectMeta, status: &Value) -> Result<(), Error> {
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
+        let _turn = ONE_AT_A_TIME.lock().await;
+        let [namespace, name] = [&known.namespace, &known.name].map(|name| name.as_deref().unwrap_or_default());
+        let maps = |object: Object<'_>| object.metadata.members(["labels", "annotations"]).map(|it| it.decode().ok());
+        let groups = node_groups(namespace);
+        let read = within(DEADLINE, groups.get(&self.client, name, Part::Metadata, maps)).await?;
+        let [labels, annotations] = read.ok_or(Error::Gone)?;
+        self.put_status(&ObjectMeta { labels, annotations, ..known.clone() }, status).await.map(drop)
     }
 
     /// The object as it is stored now, for one whose text the cache had no room for.

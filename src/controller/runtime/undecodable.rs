@@ -28,7 +28,7 @@ pub async fn stall(store: &KubeStore, stored: &Stored, Hold { reason, message }:
     let metadata = ObjectMeta::deserialize(&object["metadata"]).unwrap_or_default();
     let status = stalled(&object["status"], metadata.generation, reason, &message);
     if status != object["status"] {
-        if let Err(error) = store.put_status(&metadata, &status).await {
+        if let Err(error) = store.put_status_with_stored_metadata(&metadata, &status).await {
             warn!(error = error.to_string(), problem = message, "cannot write the status");
             return Next::Backoff;
         }

@@ -150,13 +150,13 @@ impl Walk<'_> {
         // No taints is a wish, but no instance types or subnets is none.
         let may_be_empty = !list.iter().any(Json::is_string);
         let mut kept = Vec::new();
-        for element in list {
+        for (following, element) in (0..list.len()).rev().zip(list) {
             let here = |index: usize| format!("{path}[{index}]");
             let Some((text, list)) = element.as_str().and_then(|text| Some((text, self.scope.list(text)?))) else {
                 kept.extend(self.any(&here(kept.len()), element));
                 continue;
             };
-            let values = self.scope.spliced(list, kept.len()).unwrap_or_else(|obstacle| {
+            let values = self.scope.spliced(list, kept.len() + following).unwrap_or_else(|obstacle| {
                 self.gap(&here(kept.len()), obstacle);
                 vec![text.into()]
             });

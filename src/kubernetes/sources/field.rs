@@ -45,8 +45,9 @@ impl Field {
 
     pub fn pick(&self, object: Json<'_>) -> Picked {
         let is_hidden = HIDDEN.iter().any(|hidden| self.0.get(..hidden.len()).is_some_and(|start| start == *hidden));
-        match object.at(&self.0) {
-            found if found.is_null() || is_hidden => Picked::Absent,
+        let found = if is_hidden { Json::default() } else { object.at(&self.0) };
+        match found {
+            found if found.is_null() => Picked::Absent,
             found if found.size() > MOST_BYTES => Picked::TooLarge,
             found => found.decode::<Box<RawValue>>().map_or(Picked::Absent, |text| Picked::Present(text.into())),
         }

@@ -11,7 +11,7 @@ mod watched;
 
 use kube::core::SelectorExt;
 
-use crate::kubernetes::catalogue::{Catalogue, Kind};
+use crate::kubernetes::catalogue::{Catalogue, Kind, MOST_LABELS};
 use crate::ports::objects::{ApiVersion, Query, Target, TargetKind, Unreadable};
 pub use direct::Direct;
 pub use watched::Watched;
@@ -20,7 +20,8 @@ fn matches(query: &Query, kind: TargetKind, target: &Target) -> bool {
     query.kind == kind
         && query.name.as_ref().is_none_or(|name| *name == target.name)
         && (query.controller_uid.is_none() || query.controller_uid == target.controller_uid)
-        && query.labels.matches(&target.labels)
+        // Not all its labels are kept, and to leave out a subnet by mistake would replace a group.
+        && (target.labels.len() > MOST_LABELS || query.labels.matches(&target.labels))
 }
 
 fn referenceable<'a>(catalogue: &'a Catalogue, api_version: &ApiVersion, kind: &str) -> Result<&'a Kind, Unreadable> {

@@ -3,6 +3,7 @@
 use paddock_dev::costly::{bulky, large_config_map, reading, splicing};
 
 use super::{assert_served, config_map};
+use crate::pinning::target;
 use crate::support::*;
 
 fn validated(w: &World, object: &Value) -> Ran {
@@ -40,6 +41,55 @@ fn an_object_that_is_too_large_stalls_and_keeps_its_group_until_it_is_mended() {
     }
     assert_contains(&w.controller().log(), &["over the limit", &format!("{}/workers", w.namespace)]);
     assert!(w.aws.writes().is_empty());
+}
+
+#[test]
+fn applying_the_manifest_as_it_was_mends_metadata_that_is_too_large() {
+    let w = World::start();
+    let mut grown = node_group("workers", "");
+    grown["metadata"]["labels"] = (0..6000).map(|key| (format!("{key:060}"), "value")).collect();
+    w.apply(grown);
+    w.wait_reason("workers", "InvalidSpec");
+
+    w.apply(node_group("workers", ""));
+    assert!(w.wait_synced("workers")["metadata"]["labels"].is_null());
+}
+
+#[test]
+fn a_selector_waits_for_a_subnet_whose_labels_are_too_many_to_keep() {
+    let w = World::start();
+    for name in ["a", "b"] {
+        w.apply(target("subnet", name, &format!("subnet-{name}")));
+    }
+    let selector = "{matchLabels: {tier: private}, policy: {resolve: Always}}".value();
+    let fields = json!({"subnetIds": null, "subnetIdSelector": selector});
+    w.settled("workers", json!({"replacementPolicy": "CreateBeforeDelete", "forProvider": fields}));
+
+    let labels: Value = (0..70).map(|key| (format!("k{key}"), "v")).collect();
+    w.patch("ConfigMap/a", json!({"metadata": {"labels": labels}}));
+    w.wait_reason("workers", "WaitingForReference");
+    w.assert_quiet();
+    assert!(w.aws.writes().is_empty());
+}
+
+#[test]
+fn a_field_path_has_at_most_sixteen_steps_and_a_list_counts_what_follows_a_splice() {
+    let w = World::idle();
+    let reading = |steps: usize| {
+        let from =
+            json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "a", "fieldPath": vec!["a"; steps].join(".")});
+        let parameters = json!([{"name": "a", "valueFrom": {"objectFieldRef": from}}]);
+        node_group("a", json!({"parameters": parameters, "forProvider": {"labels": {"a": "$(a)"}}}))
+    };
+    validated(&w, &reading(16)).exits(0);
+    assert_contains(validated(&w, &reading(17)).exits(1), &["over 16 steps"]);
+
+    let ids = Vec::from_iter((0..256).map(|it| format!("sg-{it:08}"))).join(",");
+    let spec = json!({
+        "parameters": [{"name": "a", "value": ids, "transforms": [{"split": ","}]}],
+        "forProvider": {"launchTemplate": {"data": {"securityGroupIds": ["$(a)", "sg-last"]}}},
+    });
+    assert_contains(validated(&w, &node_group("a", spec)).exits(1), &["limit of 256 elements"]);
 }
 
 #[test]

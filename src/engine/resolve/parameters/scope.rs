@@ -159,9 +159,9 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// A copy of `list`, to go after so many other elements.
-    pub fn spliced(&self, list: &[String], after: usize) -> Result<Vec<String>, Obstacle> {
-        if after + list.len() > MAX_ELEMENTS {
+    /// A copy of `list`, to go beside so many other elements.
+    pub fn spliced(&self, list: &[String], others: usize) -> Result<Vec<String>, Obstacle> {
+        if others + list.len() > MAX_ELEMENTS {
             return Err(Obstacle::invalid(value::too_long()));
         }
         self.spend(value::cost(list)).map(|()| list.to_vec())

@@ -7,11 +7,14 @@ use crate::api::Reason;
 use crate::api::parameter::{ObjectFieldRef, ValueFrom};
 use crate::engine::resolve::Sources;
 use crate::engine::resolve::obstacle::{Obstacle, clipped};
+use crate::input::segments;
 use crate::model::SsmParameter;
 use crate::ports::objects::{ApiVersion, FieldValue, Key, Unreadable};
 
 /// That of an ARN. Names are the keys of answers that groups share, and so stay in memory.
 const LONGEST_AWS_NAME: usize = 2048;
+/// Each step of a field path reads all that lies below it once more.
+const MOST_STEPS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ParameterSource {
@@ -48,6 +51,9 @@ impl ParameterSource {
             (Some(entry), None, None, None, None) => {
                 Ok(Self::ConfigMap { name: expand(&entry.name)?, key: expand(&entry.key)? })
             }
+            (None, Some(field), None, None, None) if segments(&field.field_path).nth(MOST_STEPS).is_some() => Err(
+                Obstacle::invalid(format!("fieldPath has over {MOST_STEPS} steps; name a field that lies less deep")),
+            ),
             (None, Some(field), None, None, None) => {
                 Ok(Self::Object(ObjectFieldRef { name: expand(&field.name)?, ..field.clone() }))
             }
