@@ -168,9 +168,11 @@ impl State {
         let Some(mut status) = self.ledger.backup.clone() else { return };
         // A backup tool makes the object anew, with another UID and no generation that has been observed.
         (status["observedGeneration"], status["memory"]["uid"]) = (json!(0), json!("an earlier one"));
+        let recorded = [&status["identity"]["arn"], &status["successor"]["atProvider"]["arn"]];
+        self.forget();
+        self.ledger.stripped.extend(recorded.into_iter().filter_map(|arn| Some(arn.as_str()?.to_owned())));
         self.kubernetes.change(|object| object["status"] = status);
         self.count("restores of an old status");
-        self.forget();
     }
 
     /// Groups are looked for by name, so one that is still to be renamed cannot be found without status.

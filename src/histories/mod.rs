@@ -121,6 +121,7 @@ fn every_history_ends_as_the_spec_says_and_harms_nothing_on_the_way() {
         by_violation.entry(violation).or_default().push(seed);
     }
     for (violation, seeds) in &by_violation {
+        _ = writeln!(std::io::stderr(), "shrinking the first of {seeds:?}: {violation}");
         let shrunk = describe(&shrink(steps::history(seeds[0]), violation)).unwrap_or_default();
         println!("\nSeeds {seeds:?} fail. PADDOCK_SEEDS={}, shrunk: {shrunk}", seeds[0]);
     }

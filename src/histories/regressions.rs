@@ -48,3 +48,8 @@ fn a_disk_size_is_not_sent_beside_an_inherited_template() {
     let theirs = Edit("forProvider: {launchTemplate: {name: theirs}}");
     holds(&[REPLACE, theirs, CREATED, Edit("forProvider: {diskSize: 200, launchTemplate: null}")]);
 }
+
+#[test]
+fn a_tag_that_is_taken_back_before_a_read_shows_it_is_still_removed() {
+    holds(&[CREATED, Edit("forProvider: {tags: {team: a}}"), Run(1, 60), Undo, StaleGroup(2), Run(1, 40)]);
+}

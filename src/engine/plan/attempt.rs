@@ -58,6 +58,11 @@ impl Memory {
         self.all(action).any(|attempt| matches!(attempt.state, At::Sent | At::Accepted))
     }
 
+    /// A write of this kind went through so lately that a read may not show it.
+    pub fn may_lag(&self, action: Action, time: Time) -> bool {
+        self.all(action).any(|attempt| time.pause_until(attempt.at, CREATE_LAG).is_some())
+    }
+
     /// From when the delete is recorded until AWS has plainly refused every send of it.
     pub fn delete_is_committed(&self, group: &str) -> bool {
         self.attempt(Action::Delete, group).is_some_and(Attempt::is_committed)

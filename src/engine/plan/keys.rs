@@ -51,10 +51,14 @@ impl Planner<'_> {
         let is_settled = |field, action| self.desired.knows(field) && !memory.is_in_flight(action);
         let configs = || groups.iter().map(|group| &group.config).chain([&self.desired.config]);
         let in_use = |field, action, keys: Keys| is_settled(field, action).then(|| configs().flat_map(keys).collect());
+        // A read that lags does not show a tag that was just set, so that key stays until it has been seen.
+        let before = self.at.object.status.iter().flat_map(|status| &status.at_provider);
+        let seen: BTreeSet<String> = before.flat_map(|group| TAGS(&group.config)).collect();
+        let unseen = (&memory.applied.tags - &seen).into_iter().filter(|_| memory.may_lag(Action::Tag, self.at.time));
         let in_use = [
             in_use(Field::Labels, Action::Configure, LABELS),
             in_use(Field::Taints, Action::Configure, TAINTS),
-            in_use(Field::Tags, Action::Tag, TAGS),
+            in_use(Field::Tags, Action::Tag, TAGS).map(|keys: BTreeSet<_>| keys.into_iter().chain(unseen).collect()),
             self.asg_tag_keys_in_use().filter(|_| is_settled(Field::AutoScalingGroupTags, Action::TagAsg)),
         ];
         let applied = &mut self.plan.memory.applied;
