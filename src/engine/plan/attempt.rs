@@ -58,9 +58,9 @@ impl Memory {
         self.all(action).any(|attempt| matches!(attempt.state, At::Sent | At::Accepted))
     }
 
-    /// A write of this kind went through so lately that a read may not show it.
-    pub fn may_lag(&self, action: Action, time: Time) -> bool {
-        self.all(action).any(|attempt| time.pause_until(attempt.at, CREATE_LAG).is_some())
+    /// Until when a read may not show the last write of this kind.
+    pub fn may_lag_until(&self, action: Action, time: Time) -> Option<Timestamp> {
+        self.all(action).filter_map(|attempt| time.pause_until(attempt.at, CREATE_LAG)).max()
     }
 
     /// From when the delete is recorded until AWS has plainly refused every send of it.

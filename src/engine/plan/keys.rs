@@ -53,14 +53,16 @@ impl Planner<'_> {
         let in_use = |field, action, keys: Keys| is_settled(field, action).then(|| configs().flat_map(keys).collect());
         // A read that lags does not show a tag that was just set, so that key stays until it has been seen.
         let before = self.at.object.status.iter().flat_map(|status| &status.at_provider);
-        let seen: BTreeSet<String> = before.flat_map(|group| TAGS(&group.config)).collect();
-        let unseen = (&memory.applied.tags - &seen).into_iter().filter(|_| memory.may_lag(Action::Tag, self.at.time));
+        let seen: BTreeSet<String> = before.map(|group| &group.config).chain(configs()).flat_map(TAGS).collect();
+        let lags_until =
+            memory.may_lag_until(Action::Tag, self.at.time).filter(|_| !memory.applied.tags.is_subset(&seen));
         let in_use = [
             in_use(Field::Labels, Action::Configure, LABELS),
             in_use(Field::Taints, Action::Configure, TAINTS),
-            in_use(Field::Tags, Action::Tag, TAGS).map(|keys: BTreeSet<_>| keys.into_iter().chain(unseen).collect()),
+            in_use(Field::Tags, Action::Tag, TAGS).filter(|_| lags_until.is_none()),
             self.asg_tag_keys_in_use().filter(|_| is_settled(Field::AutoScalingGroupTags, Action::TagAsg)),
         ];
+        self.wake_at(lags_until);
         let applied = &mut self.plan.memory.applied;
         let applied =
             [&mut applied.labels, &mut applied.taints, &mut applied.tags, &mut applied.auto_scaling_group_tags];
