@@ -6,10 +6,10 @@ use crate::json::Lenient;
 
 const READY: &str = "Available Pending Creating CreateFailed Degraded Deleting NotFound";
 const RECONCILING: &str = "WaitingForReference WaitingForParameter WaitingForProviderConfig WaitingForCluster \
-                           WaitingForTurn Creating Updating Replacing Deleting AwsError";
+                           WaitingForTurn Creating Updating Replacing Draining Deleting AwsError";
 const STALLED: &str = "InvalidSpec AmbiguousSelector ImmutableField NotOwned NotAllowed AccessDenied Rejected \
-                       CreateFailed UpdateFailed DeleteFailed InternalError";
-const AT_REST: &str = "InSync Paused WaitingForWindow WaitingForApproval Drifted";
+                       CreateFailed UpdateFailed DeleteFailed DrainBlocked RolledBack NoClusterAccess InternalError";
+const AT_REST: &str = "InSync Paused WaitingForWindow WaitingForApproval Soaking Drifted";
 
 /// Null if it is absent.
 pub fn condition<'a>(group: &'a Value, kind: &str) -> &'a Value {

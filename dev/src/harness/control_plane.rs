@@ -25,6 +25,8 @@ pub struct ControlPlane {
     _etcd: Process,
     admin: Kube,
     access: Access,
+    /// For the API server, beside the usual ones.
+    flags: String,
 }
 
 /// What it takes to reach the servers.
@@ -93,6 +95,10 @@ impl ControlPlane {
     }
 
     pub fn start_empty() -> Result<Self> {
+        Self::start_with("")
+    }
+
+    pub(super) fn start_with(flags: &str) -> Result<Self> {
         let access = Access::new()?;
         let (url, peer_port) = (&access.etcd_url, free_port()?);
         let etcd = access.spawn(
@@ -103,7 +109,7 @@ impl ControlPlane {
             ),
         )?;
         let admin = Kube::connect(&access.kubeconfig(&access.admin_token, "default")?)?;
-        let plane = Self { api_server: Mutex::new(None), _etcd: etcd, admin, access };
+        let plane = Self { api_server: Mutex::new(None), _etcd: etcd, admin, access, flags: flags.into() };
         plane.start_api_server()?;
         Ok(plane)
     }
@@ -111,7 +117,7 @@ impl ControlPlane {
     /// Starts it on the same port and data, killing the one that runs, and waits until it is ready.
     pub fn start_api_server(&self) -> Result<()> {
         self.stop_api_server();
-        let Access { etcd_url, port, .. } = &self.access;
+        let (Access { etcd_url, port, .. }, flags) = (&self.access, &self.flags);
         let mut process = self.access.spawn(
             "kube-apiserver",
             &format!(
@@ -119,7 +125,7 @@ impl ControlPlane {
                  --tls-cert-file serving.crt --tls-private-key-file serving.key --endpoint-reconciler-type none
                  --token-auth-file tokens.csv --authorization-mode RBAC --service-cluster-ip-range 10.0.0.0/24
                  --service-account-issuer https://kubernetes.default.svc --service-account-key-file signing.pub
-                 --service-account-signing-key-file signing.key --enable-priority-and-fairness=false"
+                 --service-account-signing-key-file signing.key --enable-priority-and-fairness=false {flags}"
             ),
         )?;
         let is_ready = || {
@@ -153,6 +159,26 @@ impl ControlPlane {
                 .await?;
             Ok(())
         })
+    }
+
+    /// Starts the scheduler or the controller manager against this API server.
+    pub(super) fn spawn_client(&self, program: &str, flags: &str) -> Result<Process> {
+        let kubeconfig = self.admin_kubeconfig("default")?;
+        let name = kubeconfig.file_name().context("the kubeconfig has no name")?.display();
+        let usual = "--leader-elect=false --secure-port=0 --kube-api-qps=200 --kube-api-burst=400";
+        self.access.spawn(program, &format!("--kubeconfig {name} {usual} {flags}"))
+    }
+
+    /// The API server's URL, and its certificate as PEM in base64.
+    pub fn endpoint(&self) -> (String, String) {
+        (format!("https://127.0.0.1:{}", self.access.port), self.access.certificate.clone())
+    }
+
+    /// With no credentials of its own.
+    pub(super) fn anonymous_kubeconfig(&self) -> Result<PathBuf> {
+        let (server, certificate) = self.endpoint();
+        let cluster = json!({"server": server, "certificate-authority-data": certificate});
+        self.access.scratch.write("kubeconfig-anonymous", kubeconfig(cluster, json!({}), "default"))
     }
 
     /// A client that may do anything, in the namespace `default`.

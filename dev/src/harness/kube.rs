@@ -16,11 +16,13 @@ use serde_json::{Value, json};
 use super::poll;
 use crate::{block_on, json::Lenient};
 
-const USUAL_KINDS: [(&str, &str); 7] = [
+const USUAL_KINDS: [(&str, &str); 9] = [
     ("eks.paddock.dev/v1alpha1", "NodeGroup ProviderConfig"),
-    ("v1", "ConfigMap Namespace ServiceAccount Service Secret Pod"),
+    ("v1", "ConfigMap Namespace ServiceAccount Service Secret Pod Node"),
     ("events.k8s.io/v1", "Event"),
-    ("apps/v1", "Deployment"),
+    ("apps/v1", "Deployment ReplicaSet StatefulSet DaemonSet"),
+    ("policy/v1", "PodDisruptionBudget"),
+    ("storage.k8s.io/v1", "VolumeAttachment"),
     ("coordination.k8s.io/v1", "Lease"),
     ("apiextensions.k8s.io/v1", "CustomResourceDefinition"),
     ("rbac.authorization.k8s.io/v1", "Role RoleBinding ClusterRole ClusterRoleBinding"),

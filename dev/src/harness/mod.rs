@@ -10,6 +10,7 @@ mod relay;
 #[cfg(test)]
 mod tests;
 mod tools;
+pub mod workload;
 
 use std::{
     thread,

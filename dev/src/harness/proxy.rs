@@ -10,7 +10,7 @@ use axum::{
     response::Response,
 };
 use futures::StreamExt;
-use http::header::{ACCEPT, CONTENT_TYPE};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -75,12 +75,12 @@ struct Shared {
 pub struct Proxy {
     shared: Arc<Shared>,
     kubeconfig: std::path::PathBuf,
-    _server: Server,
+    server: Server,
     _scratch: Scratch,
 }
 
 impl Proxy {
-    /// Forwards plain HTTP on loopback with the identity, and the namespace, of `upstream`.
+    /// Forwards plain HTTP on loopback with the identity, and the namespace, of `upstream`. If that has no identity, the caller's counts.
     pub fn start(upstream: &Path) -> Result<Self> {
         let upstream = Kube::connect(upstream)?.client();
         let namespace = upstream.default_namespace().to_owned();
@@ -96,7 +96,11 @@ impl Proxy {
         let scratch = Scratch::new()?;
         let kubeconfig =
             scratch.write("kubeconfig", kubeconfig(json!({"server": server.url}), json!({}), &namespace))?;
-        Ok(Self { shared, kubeconfig, _server: server, _scratch: scratch })
+        Ok(Self { shared, kubeconfig, server, _scratch: scratch })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.server.url
     }
 
     pub fn kubeconfig(&self) -> &Path {
@@ -184,7 +188,7 @@ async fn forward(shared: Arc<Shared>, request: Request) -> Option<Response> {
         return Response::builder().status(404).body(page.into()).ok();
     }
     let mut request = Request::builder().method(parts.method).uri(parts.uri);
-    for (name, value) in parts.headers.iter().filter(|(name, _)| [ACCEPT, CONTENT_TYPE].contains(name)) {
+    for (name, value) in parts.headers.iter().filter(|(name, _)| [ACCEPT, AUTHORIZATION, CONTENT_TYPE].contains(name)) {
         request = request.header(name, value);
     }
     let response = shared.upstream.send(request.body(body.into()).ok()?).await.ok();

@@ -42,7 +42,9 @@ impl Relay {
         let relay = Self::start(move |client| {
             let (accepted, upstream) = (acceptor.accept(client), upstream.clone());
             async move {
-                copy_bidirectional(&mut accepted.await?, &mut TcpStream::connect(upstream).await?).await?;
+                let mut server = TcpStream::connect(upstream).await?;
+                server.set_nodelay(true)?;
+                copy_bidirectional(&mut accepted.await?, &mut server).await?;
                 Ok(())
             }
         })?;
@@ -58,6 +60,7 @@ impl Relay {
             let address = listener.local_addr()?.to_string();
             let task = tokio::spawn(async move {
                 while let Ok((client, _)) = listener.accept().await {
+                    _ = client.set_nodelay(true);
                     tokio::spawn(serve(client));
                 }
             });

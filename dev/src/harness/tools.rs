@@ -10,9 +10,11 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 
 /// Each program and its conda-forge package.
-const PINNED: [(&str, &str); 5] = [
+const PINNED: [(&str, &str); 7] = [
     ("etcd", "etcd=3.4.16"),
     ("kube-apiserver", "kubernetes-server=1.34.3"),
+    ("kube-controller-manager", "kubernetes-server=1.34.3"),
+    ("kube-scheduler", "kubernetes-server=1.34.3"),
     ("kubectl", "kubernetes-client=1.34.3"),
     ("helm", "kubernetes-helm=4.2.0"),
     ("actionlint", "actionlint=1.7.12"),
@@ -28,7 +30,7 @@ async def main():
 asyncio.run(main())
 ";
 
-/// The path of `etcd`, `kube-apiserver`, `kubectl`, `helm` or `actionlint`.
+/// The path of one of the pinned programs, such as `etcd` or `kubectl`.
 pub fn tool(name: &str) -> Result<PathBuf> {
     let provided = env::var_os("KUBEBUILDER_ASSETS").map(|assets| Path::new(&assets).join(name));
     if let Some(path) = provided.filter(|path| path.is_file()) {

@@ -20,6 +20,7 @@ mod ssm;
 mod sts;
 #[cfg(test)]
 mod tests;
+mod token;
 mod wire;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
@@ -28,8 +29,8 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::json;
 
-use self::{call::Log, fault::Faults, region::Region, sts::Identities};
 pub use self::{
+    autoscaling::Machine,
     call::{Call, Outcome, Service},
     dispatch::Reply,
     ec2::{Template, TemplateVersion},
@@ -37,6 +38,7 @@ pub use self::{
     fault::{Fault, FaultId},
     settings::Settings,
 };
+use self::{call::Log, fault::Faults, region::Region, sts::Identities};
 pub use crate::background::Server;
 use crate::hook::Hook;
 
@@ -47,6 +49,8 @@ pub const VERSION: &str = "1.33";
 pub const VPC: &str = "vpc-main";
 pub const SUBNETS: [&str; 3] = ["subnet-a", "subnet-b", "subnet-c"];
 pub const ROLE: &str = "arn:aws:iam::111122223333:role/nodes";
+/// Of every access key.
+const SECRET: &str = "simulated-secret";
 pub const REQUEST_ID_PREFIX: &str = "simulated-request-";
 
 #[derive(Clone)]

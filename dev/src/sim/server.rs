@@ -23,7 +23,7 @@ impl Sim {
             ("AWS_ENDPOINT_URL", server.url.as_str()),
             ("AWS_REGION", &self.region),
             ("AWS_ACCESS_KEY_ID", &key),
-            ("AWS_SECRET_ACCESS_KEY", "simulated-secret"),
+            ("AWS_SECRET_ACCESS_KEY", super::SECRET),
             ("AWS_EC2_METADATA_DISABLED", "true"),
         ]
         .map(|(name, value)| (name.into(), value.into()))

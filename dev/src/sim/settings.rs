@@ -8,6 +8,8 @@ pub struct Settings {
     pub delete_takes: Duration,
     /// How long an instance that is launched after its group's creation stays Pending.
     pub launch_takes: Duration,
+    /// How long an instance that is terminated by its ID stays Terminating.
+    pub terminate_takes: Duration,
     /// How long EKS's `desiredSize` lags a size that an autoscaler sets.
     pub size_lags: Duration,
     /// Added to every reply that is served over HTTP.
@@ -31,6 +33,7 @@ impl Default for Settings {
             roll_takes: Duration::from_millis(300),
             delete_takes: Duration::from_millis(300),
             launch_takes: Duration::ZERO,
+            terminate_takes: Duration::from_secs(1),
             size_lags: Duration::ZERO,
             latency: Duration::ZERO,
             page_size: usize::MAX,

@@ -18,10 +18,13 @@ pub(super) struct Identities {
     /// The external ID that each assumable role demands.
     roles: HashMap<String, Option<String>>,
     sessions: HashMap<String, Session>,
+    /// The Kubernetes groups of each cluster's ARN and principal.
+    pub access_entries: HashMap<(String, String), Vec<String>>,
 }
 
 struct Session {
     account: String,
+    role: String,
     arn: String,
     expires: Timestamp,
 }
@@ -32,6 +35,14 @@ impl Identities {
         let named = key.strip_prefix("AKIASIM0");
         let assumed = self.sessions.get(key).map(|session| session.account.as_str());
         assumed.or(named).unwrap_or(ACCOUNT).into()
+    }
+
+    /// The role or user behind a key, while the key is valid.
+    pub fn principal_of(&self, key: &str, region: &str, now: Timestamp) -> Option<String> {
+        match self.sessions.get(key) {
+            Some(session) => (now < session.expires).then(|| session.role.clone()),
+            None => Some(format!("arn:{}:iam::{}:user/paddock", partition(region), self.account_of(key))),
+        }
     }
 
     pub fn authenticate(&self, call: &Call, now: Timestamp) -> Result<()> {
@@ -101,13 +112,13 @@ impl Identities {
         let reply = json!({
             "Credentials": {
                 "AccessKeyId": key,
-                "SecretAccessKey": "simulated-secret",
+                "SecretAccessKey": super::SECRET,
                 "SessionToken": "simulated-session-token",
                 "Expiration": iso_time(expires),
             },
             "AssumedRoleUser": {"Arn": arn, "AssumedRoleId": format!("AROASIMULATED:{name}")},
         });
-        self.sessions.insert(key, Session { account, arn, expires });
+        self.sessions.insert(key, Session { account, role: role.into(), arn, expires });
         Ok(reply)
     }
 }

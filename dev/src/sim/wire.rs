@@ -78,6 +78,7 @@ fn target(service: Service, request: &Value) -> String {
         "/Tags/0/ResourceId",
         "/Filters/0/Values/0",
         "/AutoScalingGroupNames/0",
+        "/InstanceId",
     ];
     names.iter().find_map(|name| request.pointer(name)?.as_str()).unwrap_or_default().into()
 }

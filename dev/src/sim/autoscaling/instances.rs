@@ -1,5 +1,7 @@
 //! An Auto Scaling group's size and instances. They are the truth, which EKS's `desiredSize` may lag.
 
+use std::{collections::BTreeSet, sync::Arc};
+
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -15,15 +17,38 @@ use crate::{
 };
 
 pub(super) struct Instance {
-    id: String,
+    pub id: String,
+    pub zone: String,
     in_service_at: Timestamp,
 }
 
+/// An instance in service, with the node group that it belongs to.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub id: String,
+    pub zone: String,
+    /// As DescribeNodegroup shows it.
+    pub group: Arc<Value>,
+}
+
 impl ScalingGroup {
-    /// Launches or terminates instances until there are as many as are desired and have room.
-    fn follow_size(&mut self, in_service_at: Timestamp, random: &mut fastrand::Rng) {
+    /// Launches or terminates instances until there are as many as are desired and have room, keeping zones level.
+    /// Within a zone chance decides: Auto Scaling does not know which nodes are drained.
+    pub(super) fn follow_size(&mut self, in_service_at: Timestamp, random: &mut fastrand::Rng) {
         let wanted = usize::try_from(self.desired.min(self.room.unwrap_or(i64::MAX))).unwrap_or(0);
-        self.instances.resize_with(wanted, || Instance { id: format!("i-0{:016x}", random.u64(..)), in_service_at });
+        while self.instances.len() != wanted {
+            let within = |zone: &&String| self.instances.iter().filter(|it| it.zone == **zone).count();
+            if self.instances.len() < wanted {
+                let zone = self.zones.iter().min_by_key(within).cloned().unwrap_or_default();
+                self.instances.push(Instance { id: format!("i-0{:016x}", random.u64(..)), zone, in_service_at });
+            } else {
+                let zone = self.zones.iter().max_by_key(within);
+                let places =
+                    (0..self.instances.len()).filter(|place| zone.is_none_or(|it| *it == self.instances[*place].zone));
+                let place = random.choice(places.collect::<Vec<_>>()).unwrap_or(0);
+                self.instances.remove(place);
+            }
+        }
     }
 }
 
@@ -33,9 +58,12 @@ pub(super) fn describe(region: &Region, request: &Value) -> Result {
         names = region.scaling_groups.keys().map(String::as_str).collect();
     }
     names.sort_unstable();
-    let instance = |instance: &Instance| {
-        let state = if instance.in_service_at <= region.now { "InService" } else { "Pending" };
-        json!({"InstanceId": instance.id, "LifecycleState": state, "HealthStatus": "Healthy"})
+    let shown = |instance: &Instance, state: &str| json!({"InstanceId": instance.id, "AvailabilityZone": instance.zone, "LifecycleState": state, "HealthStatus": "Healthy"});
+    let instances = |group: &ScalingGroup| -> Value {
+        let state = |it: &Instance| if it.in_service_at <= region.now { "InService" } else { "Pending" };
+        let terminating = group.terminating.iter().filter(|(_, gone_at)| *gone_at > region.now);
+        let staying = group.instances.iter().map(|it| shown(it, state(it)));
+        staying.chain(terminating.map(|(it, _)| shown(it, "Terminating"))).collect()
     };
     // A name that does not exist is left out, with no error.
     let found = names.into_iter().filter_map(|name| {
@@ -45,7 +73,7 @@ pub(super) fn describe(region: &Region, request: &Value) -> Result {
             "MinSize": group.min,
             "MaxSize": group.max,
             "DesiredCapacity": group.desired,
-            "Instances": group.instances.iter().map(instance).collect::<Value>(),
+            "Instances": instances(group),
         }))
     });
     let size = page_size(&request["MaxRecords"], 1..=100, 50, INVALID)?;
@@ -59,7 +87,11 @@ impl Region {
         let doc = self.eks.doc(id)?;
         let name = format!("eks-{}-{}", id.name, doc["nodegroupArn"].text().rsplit('/').next().unwrap_or_default());
         let [min, desired, max] = sizes(doc);
-        let mut group = ScalingGroup { tags: tags::of_eks(id), min, max, desired, instances: Vec::new(), room };
+        let subnets = doc["subnets"].clone();
+        let zones = subnets.texts().into_iter().filter_map(|id| self.ec2.subnet(id).ok()?["availabilityZone"].as_str());
+        let zones: BTreeSet<String> = zones.map(Into::into).collect();
+        let (tags, owner) = (tags::of_eks(id), Some(id.clone()));
+        let mut group = ScalingGroup { owner, tags, min, max, desired, zones, room, ..ScalingGroup::default() };
         group.follow_size(self.now, &mut self.random);
         self.scaling_groups.insert(name.clone(), group);
         Ok(name)
@@ -131,6 +163,24 @@ impl Sim {
             let now = region.now;
             let instances = region.scaling_group(&GroupId::parse(group)).into_iter().flat_map(|it| &it.instances);
             instances.filter(|instance| instance.in_service_at <= now).count() as i64
+        })
+    }
+
+    /// The instances that are in service in the cluster's groups.
+    pub fn machines(&self, cluster: &str) -> Vec<Machine> {
+        self.here(|region| {
+            let mut machines = Vec::new();
+            for group in region.scaling_groups.values() {
+                let owner = group.owner.as_ref().filter(|id| id.cluster == cluster);
+                let Some(doc) = owner.and_then(|id| region.eks.doc(id).ok().cloned()).map(Arc::new) else { continue };
+                let serving = group.instances.iter().filter(|instance| instance.in_service_at <= region.now);
+                machines.extend(serving.map(|it| Machine {
+                    id: it.id.clone(),
+                    zone: it.zone.clone(),
+                    group: doc.clone(),
+                }));
+            }
+            machines
         })
     }
 

@@ -38,6 +38,8 @@ struct Ending {
     code: String,
     message: String,
     nodes: Option<i64>,
+    /// What the error names, where that is not the group.
+    resource_ids: Option<Vec<String>>,
 }
 
 #[derive(Default)]
@@ -61,7 +63,12 @@ impl Schedule {
         let failure = self.failures.iter_mut().find(|it| it.scope.covers(phase, id))?;
         failure.times -= 1;
         let message = failure.message.clone().unwrap_or_else(|| usual_message(&failure.code, &id.name));
-        Some(Ending { code: failure.code.clone(), message, nodes: failure.nodes })
+        Some(Ending {
+            code: failure.code.clone(),
+            message,
+            nodes: failure.nodes,
+            resource_ids: failure.resource_ids.clone(),
+        })
     }
 }
 
@@ -81,12 +88,13 @@ pub struct Failure {
     code: String,
     message: Option<String>,
     nodes: Option<i64>,
+    resource_ids: Option<Vec<String>>,
     times: usize,
 }
 
 impl Failure {
     pub fn new(phase: Phase, code: &str) -> Self {
-        Self { scope: Scope(phase, None), code: code.into(), message: None, nodes: None, times: 1 }
+        Self { scope: Scope(phase, None), code: code.into(), message: None, nodes: None, resource_ids: None, times: 1 }
     }
 
     pub fn group(mut self, group: &str) -> Self {
@@ -101,6 +109,11 @@ impl Failure {
     /// A create leaves this many instances running, as when one zone lacks capacity.
     pub fn leaving_nodes(self, nodes: i64) -> Self {
         Self { nodes: Some(nodes), ..self }
+    }
+
+    /// An update's error names these, as PodEvictionFailure names nodes.
+    pub fn naming(self, resource_ids: &[&str]) -> Self {
+        Self { resource_ids: Some(resource_ids.iter().map(ToString::to_string).collect()), ..self }
     }
 
     pub fn times(self, times: usize) -> Self {
@@ -178,7 +191,7 @@ impl Region {
         let group = self.eks.group(id)?.doc.clone();
         let doomed =
             self.user_data_failure(group["amiType"].text(), if phase == Phase::Create { &group } else { &change });
-        let doomed = doomed.map(|(code, message)| Ending { code, message, nodes: None });
+        let doomed = doomed.map(|(code, message)| Ending { code, message, nodes: None, resource_ids: None });
         let schedule = &mut self.eks.schedule;
         let (serial, failure) = (schedule.next_serial(), doomed.or_else(|| schedule.take_failure(phase, id)));
         schedule.due.insert((self.now + takes, serial), id.clone());
@@ -257,8 +270,10 @@ impl Region {
         let succeeded = failure.is_none();
         if let Some(update) = self.eks.group(id)?.updates.last_mut() {
             update["status"] = if succeeded { "Successful" } else { "Failed" }.into();
-            let error =
-                |it: Ending| json!({"errorCode": it.code, "errorMessage": it.message, "resourceIds": [id.name]});
+            let error = |it: Ending| {
+                let named = it.resource_ids.unwrap_or_else(|| vec![id.name.clone()]);
+                json!({"errorCode": it.code, "errorMessage": it.message, "resourceIds": named})
+            };
             update["errors"] = failure.into_iter().map(error).collect();
         }
         if phase == Phase::Roll {
