@@ -71,6 +71,44 @@ spec:
                     - Enforce
                     - OnChange
                   type: string
+                drain:
+                  description: "Empties nodes through the Eviction API before a replacement, a shrink or a deletion takes them away. `{}` takes the defaults."
+                  properties:
+                    batch:
+                      description: "How many nodes are emptied at a time: a number, or a percentage that is rounded down, to at least one. The default is 10%."
+                      x-kubernetes-int-or-string: true
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      maxLength: 1024
+                      x-kubernetes-validations:
+                        - rule: "!(type(self) == int && self < 1)"
+                          message: "must be a number of nodes, 1 or more, or a percentage from 1% to 100%"
+                        - rule: "!(type(self) == string && !self.matches(r'^([1-9]\\d{0,8}|([1-9]\\d?|100)%)$'))"
+                          message: "must be a number of nodes, 1 or more, or a percentage from 1% to 100%"
+                    onTimeout:
+                      description: "What follows the timeout: Stall (the default) keeps trying, RollBack returns to the old group, and Force gives up the pods that are left."
+                      enum:
+                        - Stall
+                        - RollBack
+                        - Force
+                      type: string
+                    soak:
+                      description: How long an emptied old group is kept, as the way back. The default is 0s.
+                      type: string
+                      maxLength: 1024
+                      x-kubernetes-validations:
+                        - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
+                          message: "must be hours, minutes and seconds, such as 1h; a day is 24h"
+                    timeout:
+                      description: "How long a batch may take, and how long a successor's nodes may take to be Ready. The default is 30m."
+                      type: string
+                      maxLength: 1024
+                      x-kubernetes-validations:
+                        - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
+                          message: must be hours, minutes and seconds, such as 30m or 1h30m
+                        - rule: "!(self.matches(r'^(0+[hms])+$'))"
+                          message: "would leave a batch no time: write a time such as 30m"
+                  type: object
                 forProvider:
                   description: The group as EKS should have it. An absent field is not managed.
                   properties:
@@ -99,6 +137,8 @@ spec:
                             x-kubernetes-validations:
                               - rule: "!(!self.contains('$(') && self.matches(r'^eks:'))"
                                 message: "is one of the tags by which EKS manages the group: leave it out"
+                              - rule: "!(!self.contains('$(') && self.matches(r'^paddock\\.dev/drain$'))"
+                                message: "is the tag in which Paddock records a drain: leave it out"
                               - rule: "!(!self.contains('$(') && self.matches(r'^([Aa][Ww][Ss]:|(paddock\\.dev/owner|paddock\\.dev/replaces)$)'))"
                                 message: "is a tag that only AWS or Paddock sets: leave it out"
                               - rule: "!(!self.contains('$(') && size(self) == 0)"
@@ -1962,7 +2002,7 @@ spec:
                     - CreateThenWait
                   type: string
                 upgrade:
-                  description: Which upgrades happen unasked, and when nodes may roll.
+                  description: Which upgrades happen unasked, how, and when nodes may roll.
                   properties:
                     minReleaseAge:
                       description: How old a recommended release must be before Latest takes it, such as 72h.
@@ -1976,6 +2016,12 @@ spec:
                       enum:
                         - Manual
                         - Latest
+                      type: string
+                    strategy:
+                      description: Roll (the default) has EKS replace the nodes. BlueGreen makes a successor and drains to it, and needs drain.
+                      enum:
+                        - Roll
+                        - BlueGreen
                       type: string
                     version:
                       description: Manual (the default), or FollowCluster to follow the control plane. A written forProvider.version beats it.
@@ -2040,6 +2086,12 @@ spec:
                 - rule: "!(has(self.replacementPolicy) && self.replacementPolicy.matches(r'^Create') && has(self.forProvider) && has(self.forProvider.tags) && size(self.forProvider.tags) > 48)"
                   message: "must have at most 48 entries under this replacementPolicy: a successor also carries paddock.dev/replaces"
                   fieldPath: ".forProvider.tags"
+                - rule: "!(has(self.upgrade) && has(self.upgrade.strategy) && self.upgrade.strategy.matches(r'^BlueGreen$') && has(self.forProvider) && has(self.forProvider.tags) && size(self.forProvider.tags) > 48)"
+                  message: "must have at most 48 entries under the strategy BlueGreen: a successor also carries paddock.dev/replaces"
+                  fieldPath: ".forProvider.tags"
+                - rule: "!(has(self.upgrade) && has(self.upgrade.strategy) && self.upgrade.strategy.matches(r'^BlueGreen$') && !(has(self.drain)))"
+                  message: "moves the pods by draining: add drain: {}"
+                  fieldPath: ".upgrade.strategy"
             status:
               description: What Paddock sees and remembers. Losing it never touches a node.
               properties:
@@ -2310,6 +2362,51 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                drain:
+                  description: The drain that is under way.
+                  properties:
+                    blockedBy:
+                      description: The first ten pods that the drain waits for.
+                      items:
+                        properties:
+                          pod:
+                            description: The pod, as namespace/name.
+                            type: string
+                          reason:
+                            description: What keeps it on its node.
+                            type: string
+                        required:
+                          - pod
+                          - reason
+                        type: object
+                      type: array
+                    drained:
+                      description: How many of them are empty.
+                      format: int32
+                      minimum: 0
+                      type: integer
+                    group:
+                      description: The group whose nodes are being emptied.
+                      type: string
+                    nodes:
+                      description: How many nodes are to go.
+                      format: int32
+                      minimum: 0
+                      type: integer
+                    pods:
+                      description: How many pods have still to leave them.
+                      format: int32
+                      minimum: 0
+                      type: integer
+                    soakUntil:
+                      description: When the soak ends.
+                      type: string
+                  required:
+                    - drained
+                    - group
+                    - nodes
+                    - pods
+                  type: object
                 externalName:
                   description: The external ID, cluster-name:nodegroup-name.
                   type: string
@@ -2468,6 +2565,109 @@ spec:
                       description: "The last desiredSize that was acted on; -1 where the spec had none."
                       format: int32
                       type: integer
+                    drain:
+                      description: How far a drain has come, beyond what the nodes say.
+                      properties:
+                        cause:
+                          description: Why the target in the tag was rejected.
+                          type: string
+                        clock:
+                          description: What drain.timeout is measured by.
+                          properties:
+                            of:
+                              description: The drain and the batch that it times.
+                              type: string
+                            since:
+                              description: When it started, moved on by each time that it stood still.
+                              type: string
+                            stoppedAt:
+                              description: Since when it stands still.
+                              type: string
+                          required:
+                            - of
+                            - since
+                          type: object
+                        emptiedAt:
+                          description: When the old group was first seen empty, which starts the soak.
+                          type: string
+                        explained:
+                          description: The ID of the failed roll whose pods have been looked up.
+                          type: string
+                        leavingSince:
+                          description: Since when an object that is orphaned has.
+                          type: string
+                        liftingSince:
+                          description: Since when a drain that is skipped has tried to lift its marks.
+                          type: string
+                        marked:
+                          description: "The group's nodes may carry marks from the drain of the group that it replaced."
+                          type: boolean
+                        podsAhead:
+                          description: The pods on the nodes of later batches, when they were last counted.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        refused:
+                          description: "The evictions that were last refused, in the API server's words."
+                          items:
+                            properties:
+                              pod:
+                                description: The pod, as namespace/name.
+                                type: string
+                              reason:
+                                description: What keeps it on its node.
+                                type: string
+                            required:
+                              - pod
+                              - reason
+                            type: object
+                          type: array
+                        regrowths:
+                          description: How often something has grown the group during that shrink.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        retry:
+                          description: A person has asked for another try at that target.
+                          type: boolean
+                        rollBack:
+                          description: What paddock.dev/roll-back names.
+                          properties:
+                            arn:
+                              description: The group that it named when it was first seen. Without one, it approves nothing.
+                              type: string
+                            value:
+                              description: "The annotation's value."
+                              type: string
+                          required:
+                            - value
+                          type: object
+                        size:
+                          description: "The group's size when its shrink last looked."
+                          format: int32
+                          type: integer
+                        skip:
+                          description: What paddock.dev/skip-drain names.
+                          properties:
+                            arn:
+                              description: The group that it named when it was first seen. Without one, it approves nothing.
+                              type: string
+                            value:
+                              description: "The annotation's value."
+                              type: string
+                          required:
+                            - value
+                          type: object
+                        skipping:
+                          description: That annotation is serving a disruption, and ends with it.
+                          type: boolean
+                        tag:
+                          description: "The latest value of the tag paddock.dev/drain on the group's Auto Scaling group."
+                          type: string
+                        unread:
+                          description: Status cannot vouch for that value, so the tag must be read.
+                          type: boolean
+                      type: object
                     released:
                       description: The ARNs of groups that were let go because their tags named another owner.
                       items:
@@ -3103,10 +3303,12 @@ spec:
                       format: int32
                       type: integer
                     phase:
-                      description: Creating, Verifying, WaitingForApproval, Retiring or Abandoning.
+                      description: Creating, Verifying, Draining, Soaking, WaitingForApproval, Retiring or Abandoning.
                       enum:
                         - Creating
                         - Verifying
+                        - Draining
+                        - Soaking
                         - WaitingForApproval
                         - Retiring
                         - Abandoning

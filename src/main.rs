@@ -18,6 +18,7 @@ mod ports;
 mod preview;
 mod quota;
 mod validate;
+mod workload;
 
 // Passes mostly wait. Further threads would cost memory, and CPU to hand each pass from one to another.
 #[tokio::main(flavor = "current_thread")]

@@ -20,6 +20,7 @@ pub enum Reason {
     Creating,
     Updating,
     Replacing,
+    Draining,
     Deleting,
     AwsError,
 
@@ -33,11 +34,15 @@ pub enum Reason {
     CreateFailed,
     UpdateFailed,
     DeleteFailed,
+    DrainBlocked,
+    RolledBack,
+    NoClusterAccess,
     InternalError,
 
     Paused,
     WaitingForWindow,
     WaitingForApproval,
+    Soaking,
     Drifted,
 }
 
@@ -62,12 +67,14 @@ impl Reason {
             | Creating
             | Updating
             | Replacing
+            | Draining
             | Deleting
             | AwsError => Progress::Reconciling,
             InvalidSpec | AmbiguousSelector | ImmutableField | NotOwned | NotAllowed | AccessDenied | Rejected
-            | CreateFailed | UpdateFailed | DeleteFailed | InternalError => Progress::Stalled,
+            | CreateFailed | UpdateFailed | DeleteFailed | DrainBlocked | RolledBack | NoClusterAccess
+            | InternalError => Progress::Stalled,
             Available | Pending | Degraded | NotFound | InSync | Paused | WaitingForWindow | WaitingForApproval
-            | Drifted => Progress::Resting,
+            | Soaking | Drifted => Progress::Resting,
         }
     }
 }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::drain::DrainMemory;
 use super::is_default;
 use super::settings::Config;
 
@@ -48,6 +49,9 @@ pub struct Memory {
     pub uncounted_since: Option<Timestamp>,
     /// The ID of a roll that failed and was then undone, which may have left some of its nodes.
     pub unfinished_roll: Option<String>,
+    /// How far a drain has come, beyond what the nodes say.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub drain: DrainMemory,
 }
 
 #[skip_serializing_none]

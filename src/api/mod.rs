@@ -2,6 +2,7 @@
 
 pub mod change;
 pub mod conditions;
+pub mod drain;
 pub mod for_provider;
 pub mod launch_template;
 pub mod memory;
@@ -31,17 +32,25 @@ pub mod annotation {
     pub const RECONCILE_REQUESTED_AT: &str = "paddock.dev/reconcile-requested-at";
     pub const ROLL_NOW_UNTIL: &str = "paddock.dev/roll-now-until";
     pub const RETIRE: &str = "paddock.dev/retire";
+    pub const ROLL_BACK: &str = "paddock.dev/roll-back";
+    pub const SKIP_DRAIN: &str = "paddock.dev/skip-drain";
 }
 
 /// Tags in AWS.
 pub mod tag {
     pub const OWNER: &str = "paddock.dev/owner";
     pub const REPLACES: &str = "paddock.dev/replaces";
+    /// On an Auto Scaling group.
+    pub const DRAIN: &str = "paddock.dev/drain";
 
     /// Keys that belong to AWS or to Paddock, and never to a spec.
     pub fn is_reserved(key: &str) -> bool {
-        let is_aws = key.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("aws:"));
-        is_aws || key == OWNER || key == REPLACES
+        is_aws(key) || key == OWNER || key == REPLACES
+    }
+
+    /// Such tags count towards no limit.
+    pub fn is_aws(key: &str) -> bool {
+        key.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("aws:"))
     }
 }
 

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::drain::Drain;
 use super::parameter::Parameter;
 use super::{ForProvider, NodeGroupStatus, annotation};
 
@@ -48,7 +49,9 @@ pub struct NodeGroupSpec {
     pub desired_size_policy: Option<DesiredSizePolicy>,
     /// Adds cluster-autoscaler's node-template tags for the labels and taints to the Auto Scaling groups.
     pub autoscaler_hints: Option<bool>,
-    /// Which upgrades happen unasked, and when nodes may roll.
+    /// Empties nodes through the Eviction API before a replacement, a shrink or a deletion takes them away. `{}` takes the defaults.
+    pub drain: Option<Drain>,
+    /// Which upgrades happen unasked, how, and when nodes may roll.
     pub upgrade: Option<Upgrade>,
     /// Values that forProvider uses as $(name).
     pub parameters: Option<Vec<Parameter>>,
@@ -116,6 +119,8 @@ pub struct Upgrade {
     pub release: Option<ReleasePolicy>,
     /// How old a recommended release must be before Latest takes it, such as 72h.
     pub min_release_age: Option<String>,
+    /// Roll (the default) has EKS replace the nodes. BlueGreen makes a successor and drains to it, and needs drain.
+    pub strategy: Option<Strategy>,
     /// When a roll or either half of a replacement may start. Without any, at any time.
     pub windows: Option<Vec<Window>>,
 }
@@ -132,6 +137,13 @@ pub enum ReleasePolicy {
     #[default]
     Manual,
     Latest,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Strategy {
+    #[default]
+    Roll,
+    BlueGreen,
 }
 
 #[skip_serializing_none]
@@ -164,6 +176,10 @@ impl NodeGroupSpec {
         self.management_policies
             .as_ref()
             .is_none_or(|list| list.contains(&policy) || list.contains(&ManagementPolicy::All))
+    }
+
+    pub fn is_blue_green(&self) -> bool {
+        self.upgrade.as_ref().is_some_and(|upgrade| upgrade.strategy == Some(Strategy::BlueGreen))
     }
 }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::change::Change;
+use super::drain::DrainStatus;
 use super::is_default;
 use super::memory::Memory;
 use super::provider_config::AssumeRole;
@@ -36,6 +37,8 @@ pub struct NodeGroupStatus {
     pub update: Option<Update>,
     /// The group that is replacing this one.
     pub successor: Option<Successor>,
+    /// The drain that is under way.
+    pub drain: Option<DrainStatus>,
     /// The group's place among those of its cluster that roll nodes.
     pub rollout: Option<Rollout>,
     /// When the next maintenance window opens, while a change waits for it.
@@ -127,7 +130,7 @@ pub struct Successor {
     pub name: String,
     /// The name that the spec asked for, where this one has a suffix.
     pub base_name: Option<String>,
-    /// Creating, Verifying, WaitingForApproval, Retiring or Abandoning.
+    /// Creating, Verifying, Draining, Soaking, WaitingForApproval, Retiring or Abandoning.
     #[serde(default)]
     pub phase: Phase,
     /// The last desiredSize that was acted on for the successor; -1 where the spec had none.
@@ -146,6 +149,8 @@ pub enum Phase {
     #[default]
     Creating,
     Verifying,
+    Draining,
+    Soaking,
     WaitingForApproval,
     Retiring,
     Abandoning,

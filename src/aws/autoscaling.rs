@@ -1,18 +1,19 @@
-//! The sizes and tags of Auto Scaling groups.
+//! The sizes, instances and tags of Auto Scaling groups.
 
 use std::collections::BTreeSet;
 
 use aws_sdk_autoscaling::Client;
 use aws_sdk_autoscaling::types::builders::TagBuilder;
-use aws_sdk_autoscaling::types::{Filter, Instance, LifecycleState, Tag, TagDescription};
+use aws_sdk_autoscaling::types::{self, Filter, Tag, TagDescription};
 
 use super::error::required;
 use super::paging;
 use super::session::Session;
-use crate::model::{AsgTag, AsgTags, Count};
+use crate::model::{AsgTag, AsgTags, Instance, InstanceState, ScalingGroup};
 use crate::ports::cloud::Result;
 
 const SERVICE: &str = "autoscaling";
+pub const TERMINATE: &str = "TerminateInstanceInAutoScalingGroup";
 const TAGS_PER_CALL: usize = 25;
 
 fn client(session: &Session) -> &Client {
@@ -20,7 +21,7 @@ fn client(session: &Session) -> &Client {
 }
 
 /// `None` where there is no such group, which Auto Scaling says with an empty list.
-pub async fn count(session: &Session, asg: &str) -> Result<Option<Count>> {
+pub async fn describe(session: &Session, asg: &str) -> Result<Option<ScalingGroup>> {
     const NAME: &str = "DescribeAutoScalingGroups";
     let request = &client(session).describe_auto_scaling_groups().auto_scaling_group_names(asg);
     let page = |token: Option<String>| async move {
@@ -28,12 +29,30 @@ pub async fn count(session: &Session, asg: &str) -> Result<Option<Count>> {
         Ok((reply.auto_scaling_groups.unwrap_or_default(), reply.next_token))
     };
     let Some(group) = paging::all(NAME, page).await?.pop() else { return Ok(None) };
-    let serves = |instance: &&Instance| {
-        instance.lifecycle_state == Some(LifecycleState::InService)
-            && !instance.health_status().is_some_and(|health| health.eq_ignore_ascii_case("Unhealthy"))
+    let instance = |it: &types::Instance| {
+        let zone = it.availability_zone().unwrap_or_default().into();
+        Ok(Instance { id: required(it.instance_id.clone(), NAME, "instance ID")?, zone, state: state(it) })
     };
-    let in_service = i32::try_from(group.instances().iter().filter(serves).count()).unwrap_or(i32::MAX);
-    Ok(Some(Count { desired: required(group.desired_capacity, NAME, "desired capacity")?, in_service }))
+    let instances = group.instances().iter().map(instance).collect::<Result<_>>()?;
+    Ok(Some(ScalingGroup { desired: required(group.desired_capacity, NAME, "desired capacity")?, instances }))
+}
+
+fn state(instance: &types::Instance) -> InstanceState {
+    let is_unhealthy = instance.health_status().is_some_and(|health| health.eq_ignore_ascii_case("Unhealthy"));
+    match instance.lifecycle_state().map_or("", |state| state.as_str()) {
+        "InService" if !is_unhealthy => InstanceState::Serving,
+        state if state == "InService" || state.starts_with("Pending") => InstanceState::NotServing,
+        _ => InstanceState::Out,
+    }
+}
+
+pub async fn terminate(session: &Session, instances: &[String]) -> Result<()> {
+    for id in instances {
+        let request = client(session).terminate_instance_in_auto_scaling_group();
+        let request = request.instance_id(id).should_decrement_desired_capacity(true);
+        session.send(SERVICE, TERMINATE, || request.clone().send()).await?;
+    }
+    Ok(())
 }
 
 pub async fn tags(session: &Session, asg: &str) -> Result<AsgTags> {

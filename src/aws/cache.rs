@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
+use super::gate::Caller;
 use crate::ports::cloud::{Result, Urgency};
 
 #[derive(Clone, Copy)]
@@ -29,7 +30,8 @@ struct State<K, V> {
 }
 
 struct Slot<V> {
-    urgency: Urgency,
+    /// The namespace whose change makes the call. A poll has none.
+    hurried_by: Option<Box<str>>,
     answer: OnceCell<Answer<V>>,
 }
 
@@ -56,11 +58,11 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
     pub async fn get<F: Future<Output = Result<V>>>(
         &self,
         key: K,
-        urgency: Urgency,
+        caller: Caller<'_>,
         keep: impl FnOnce(&Result<V>) -> Keep,
         fetch: impl FnOnce() -> F,
     ) -> Result<V> {
-        let slot = self.slot(key, urgency);
+        let slot = self.slot(key, caller);
         let ask = || async {
             let value = fetch().await;
             Answer { keep: keep(&value), value, since: Mutex::new(Instant::now()) }
@@ -76,10 +78,12 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         self.state.lock().slots.remove(key);
     }
 
-    fn slot(&self, key: K, urgency: Urgency) -> Arc<Slot<V>> {
+    fn slot(&self, key: K, caller: Caller<'_>) -> Arc<Slot<V>> {
         let mut state = self.state.lock();
-        // A change does not join a poll's call, which may be far back in the queue for the rate limit.
-        let serves = |slot: &&Arc<Slot<V>>| slot.answer.get().map_or(slot.urgency >= urgency, Answer::is_fresh);
+        // A change does not join a poll's call, or another namespace's: either may be far back at the rate limit.
+        let hurried_by = Some(caller.namespace).filter(|_| caller.urgency == Urgency::Change);
+        let joins = |slot: &Slot<V>| hurried_by.is_none() || hurried_by == slot.hurried_by.as_deref();
+        let serves = |slot: &&Arc<Slot<V>>| slot.answer.get().map_or_else(|| joins(slot), Answer::is_fresh);
         if let Some(slot) = state.slots.get(&key).filter(serves) {
             return slot.clone();
         }
@@ -87,7 +91,7 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
             state.slots.retain(|_, slot| slot.answer.get().map_or(Arc::strong_count(slot) > 1, Answer::is_fresh));
             state.sweep_at = state.slots.len() * 2 + 8;
         }
-        let slot = Arc::new(Slot { urgency, answer: OnceCell::new() });
+        let slot = Arc::new(Slot { hurried_by: hurried_by.map(Into::into), answer: OnceCell::new() });
         state.slots.insert(key, slot.clone());
         slot
     }
@@ -113,12 +117,16 @@ mod tests {
 
     impl Counter {
         async fn ask(&self, key: u32, urgency: Urgency, keep: Keep) -> u32 {
+            self.ask_for(key, Caller { urgency, namespace: "a" }, keep).await
+        }
+
+        async fn ask_for(&self, key: u32, caller: Caller<'_>, keep: Keep) -> u32 {
             let fetch = || async {
                 let call = self.calls.fetch_add(1, Ordering::Relaxed) + 1;
                 sleep(Duration::from_secs(1)).await;
                 Ok(call)
             };
-            self.cache.get(key, urgency, |_| keep, fetch).await.unwrap()
+            self.cache.get(key, caller, |_| keep, fetch).await.unwrap()
         }
     }
 
@@ -146,6 +154,14 @@ mod tests {
         let counter = Counter::default();
         let urgencies = [Urgency::Poll, Urgency::Change, Urgency::Change, Urgency::Poll];
         assert_eq!(join_all(urgencies.map(|urgency| counter.ask(0, urgency, Keep::For(MINUTE)))).await, [1, 2, 2, 2]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_change_does_not_wait_for_the_call_of_another_namespace() {
+        let counter = Counter::default();
+        let ask = |namespace| counter.ask_for(0, Caller { urgency: Urgency::Change, namespace }, Keep::For(MINUTE));
+        assert_eq!(join_all(["a", "a", "b"].map(ask)).await, [1, 1, 2]);
+        assert_eq!(ask("c").await, 2);
     }
 
     #[tokio::test(start_paused = true)]

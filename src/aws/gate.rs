@@ -19,6 +19,11 @@ impl Operation {
     fn writes(self) -> bool {
         !["Describe", "List", "Get", "AssumeRole"].iter().any(|verb| self.name.starts_with(verb))
     }
+
+    /// It has no idempotency token, and AWS does not say what a second send does to the size.
+    fn is_sent_once(self) -> bool {
+        self.name == super::autoscaling::TERMINATE
+    }
 }
 
 /// Decides a request's place in the queue for the rate limit.
@@ -98,7 +103,8 @@ impl Gate {
         tries.made += 1;
         // An account that hangs would hold its worker for each further timeout.
         let hopeless = error.kind != ErrorKind::Retry || matches!(failure, Failure::TimedOut);
-        if hopeless || tries.made >= self.common.max_attempts {
+        let may_have_arrived = operation.is_sent_once() && tries.unanswered.is_some();
+        if hopeless || may_have_arrived || tries.made >= self.common.max_attempts {
             return Err(tries.verdict(error));
         }
         let share = if class == Class::Throttled { 0.5 } else { 0.1 };

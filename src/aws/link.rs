@@ -19,6 +19,8 @@ use crate::ports::cloud::{AccountRegion, Error, ErrorKind, Result};
 pub struct Link {
     pub gate: Gate,
     pub config: SdkConfig,
+    /// As an access entry must name it.
+    pub principal: String,
     pub clients: Clients,
     pub shared: Shared,
 }
@@ -37,6 +39,7 @@ pub struct Clients {
 #[derive(Default)]
 pub struct Shared {
     pub clusters: Cache<String, Option<Arc<Cluster>>>,
+    pub tokens: Cache<String, String>,
     pub updates: Cache<String, Option<Update>>,
     /// By a digest of the VPC and the tags, which can be long.
     pub subnets: Cache<String, Vec<String>>,
@@ -64,13 +67,15 @@ impl Link {
             keys = Arc::new(Keys::of_role(role.clone(), sts, Gate::new(common, expected.clone(), &keys)));
         }
         let config = configure(&keys);
-        let place = identify(&config, &Gate::new(common, expected, &keys)).await?;
+        let (place, caller) = identify(&config, &Gate::new(common, expected, &keys)).await?;
+        let principal = role.map_or_else(|| principal(&caller), |role| role.role_arn.clone());
         let gate = Gate::new(common, place, &keys);
-        Ok(Arc::new(Self { gate, config, clients: Clients::default(), shared: Shared::default() }))
+        Ok(Arc::new(Self { gate, config, principal, clients: Clients::default(), shared: Shared::default() }))
     }
 }
 
-async fn identify(config: &SdkConfig, gate: &Gate) -> Result<AccountRegion> {
+/// Where the credentials lead, and the ARN that STS knows them by.
+async fn identify(config: &SdkConfig, gate: &Gate) -> Result<(AccountRegion, String)> {
     const NAME: &str = "GetCallerIdentity";
     let request = aws_sdk_sts::Client::new(config).get_caller_identity();
     let reply = gate.send(Operation { service: "sts", name: NAME }, Caller::EVERYONE, || request.clone().send()).await;
@@ -79,7 +84,13 @@ async fn identify(config: &SdkConfig, gate: &Gate) -> Result<AccountRegion> {
         ErrorKind::Retry => error,
         _ => Error { kind: ErrorKind::Denied, ..error },
     })?;
-    required(reply.arn().and_then(|arn| place(arn, &gate.place.region)), NAME, "ARN")
+    required(reply.arn().and_then(|arn| Some((place(arn, &gate.place.region)?, arn.into()))), NAME, "ARN")
+}
+
+/// A session stands for its role. STS leaves out the role's path, if it has one.
+fn principal(caller: &str) -> String {
+    let Some((account, session)) = caller.split_once(":assumed-role/") else { return caller.into() };
+    format!("{}:role/{}", account.replacen(":sts:", ":iam:", 1), session.split('/').next().unwrap_or_default())
 }
 
 fn place(arn: &str, region: &str) -> Option<AccountRegion> {

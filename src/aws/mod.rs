@@ -19,6 +19,7 @@ mod session;
 mod ssm;
 #[cfg(test)]
 mod tests;
+mod token;
 mod trust;
 
 use std::sync::Arc;
@@ -35,6 +36,7 @@ use aws_types::service_config::ServiceConfigKey;
 use self::cache::{Cache, Keep};
 pub use self::cloudformation::DeployedStack;
 use self::credentials::Keys;
+use self::gate::Caller;
 use self::http::Http;
 use self::limiter::Limiters;
 use self::link::Link;
@@ -181,7 +183,8 @@ impl Aws {
             Err(_) => Keep::For(options.briefly()),
         };
         let open = || Box::pin(Link::open(&self.common, region, access.assume_role.as_ref()));
-        let link = self.links.get((region.to_owned(), access.assume_role.clone()), Urgency::Change, keep, open).await?;
+        let link =
+            self.links.get((region.to_owned(), access.assume_role.clone()), Caller::EVERYONE, keep, open).await?;
         Ok(Session { link, urgency, namespace: access.namespace.clone() })
     }
 

@@ -11,11 +11,11 @@ use super::cache::{Cache, Keep};
 use super::error::Failure;
 use super::gate::{Caller, Operation};
 use super::link::Link;
-use super::{Options, autoscaling, cloudformation, ec2, eks, ssm};
+use super::{Options, autoscaling, cloudformation, ec2, eks, ssm, token};
 use crate::model::ami::Hardware;
 use crate::model::{
-    AsgTags, Cluster, ClusterName, Config, ConfigPatch, Count, ExternalId, Group, Roll, SsmParameter, Tags, Template,
-    TemplateContent, TemplateRef, TemplateVersion, Update,
+    AsgTags, Cluster, ClusterName, Config, ConfigPatch, ExternalId, Group, Roll, ScalingGroup, SsmParameter, Tags,
+    Template, TemplateContent, TemplateRef, TemplateVersion, Update,
 };
 use crate::ports::cloud::{AccountRegion, Cloud, ErrorKind, Result, Urgency};
 
@@ -34,10 +34,11 @@ impl Session {
         name: &'static str,
         attempt: impl Fn() -> F,
     ) -> Result<T> {
-        self.link
-            .gate
-            .send(Operation { service, name }, Caller { urgency: self.urgency, namespace: &self.namespace }, attempt)
-            .await
+        self.link.gate.send(Operation { service, name }, self.caller(), attempt).await
+    }
+
+    fn caller(&self) -> Caller<'_> {
+        Caller { urgency: self.urgency, namespace: &self.namespace }
     }
 
     fn options(&self) -> &Options {
@@ -59,7 +60,7 @@ impl Session {
             };
             Keep::For(life.unwrap_or_else(|| self.options().one_poll()))
         };
-        cache.get(key, self.urgency, keep, || Box::pin(fetch())).await
+        cache.get(key, self.caller(), keep, || Box::pin(fetch())).await
     }
 }
 
@@ -67,6 +68,10 @@ impl Session {
 impl Cloud for Session {
     fn account_region(&self) -> &AccountRegion {
         &self.link.gate.place
+    }
+
+    fn principal(&self) -> &str {
+        &self.link.principal
     }
 
     async fn cluster(&self, name: &str) -> Result<Option<Arc<Cluster>>> {
@@ -77,7 +82,13 @@ impl Cloud for Session {
         self.share(&self.link.shared.clusters, name.to_owned(), life, || eks::cluster(self, checked)).await
     }
 
+    async fn cluster_token(&self, name: &str) -> Result<String> {
+        let life = |_: &String| Some(self.options().scaled(token::KEPT_SECONDS));
+        self.share(&self.link.shared.tokens, name.to_owned(), life, || token::for_cluster(&self.link, name)).await
+    }
+
     fn forget_cluster(&self, name: &str) {
+        self.link.shared.tokens.forget(&name.to_owned());
         self.link.shared.clusters.forget(&name.to_owned());
     }
 
@@ -189,8 +200,12 @@ impl Cloud for Session {
         self.share(&self.link.shared.outputs, stack.to_owned(), |_| None, || cloudformation::outputs(self, stack)).await
     }
 
-    async fn count(&self, asg: &str) -> Result<Option<Count>> {
-        autoscaling::count(self, asg).await
+    async fn scaling_group(&self, asg: &str) -> Result<Option<ScalingGroup>> {
+        autoscaling::describe(self, asg).await
+    }
+
+    async fn terminate(&self, instances: &[String]) -> Result<()> {
+        autoscaling::terminate(self, instances).await
     }
 
     async fn asg_tags(&self, asg: &str) -> Result<AsgTags> {

@@ -31,6 +31,8 @@ impl Observer {
             (None, Some(group)) => {
                 self.claim(object, subject, group, memory).await?.check()?;
                 observed.ours = Some(group.clone());
+                // Its last owner may have left in the middle of a drain.
+                memory.drain.unread = true;
                 let owner = group.tag(tag::OWNER);
                 let is_partner = |other: &&Group| other.replaces(group) || group.replaces(other);
                 observed

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Observer;
 use super::identify::Subject;
 use super::observe::{Observed, observe};
 use super::plan::{self, Facts, Plan, Question, Situation, Time};
 use super::record::{self, Sighting, StatusDraft, is_bound};
 use super::resolve::{self, Live, Resolution, Sources};
-use crate::api::{Hold, NodeGroup, NodeGroupStatus};
+use super::{Connection, Observer};
+use crate::api::{Hold, NodeGroup, NodeGroupStatus, annotation};
 use crate::model::owner::{owner_tag, template_name};
 use crate::model::{Desired, ExternalId, Group};
 use crate::ports::cloud::{Cloud, Urgency};
@@ -16,9 +16,12 @@ use crate::ports::objects::Key;
 
 pub struct Survey {
     pub cloud: Arc<dyn Cloud>,
+    pub cluster: Connection,
     pub id: ExternalId,
     pub plan: Plan,
 }
+
+type Decide = fn(&Situation<'_>, &Facts) -> Result<Plan, Question>;
 
 /// The object's groups, as one look found them.
 struct Look {
@@ -47,6 +50,7 @@ impl Observer {
     /// The same for an object that is being deleted, which needs nothing resolved.
     pub async fn survey_deletion(
         &self,
+        decide: Decide,
         object: &NodeGroup,
         draft: &mut StatusDraft,
         urgency: Urgency,
@@ -54,7 +58,7 @@ impl Observer {
         let mut look = self.look(object, draft, urgency).await?;
         look.observed.holds.clear();
         let desired = Desired { wants_own_template: resolve::wants_own_template(object), ..Desired::default() };
-        Ok(self.plan(plan::delete, object, look, Resolution { desired, holds: Vec::new() }, &draft.status).await)
+        Ok(self.plan(decide, object, look, Resolution { desired, holds: Vec::new() }, &draft.status).await)
     }
 
     /// Brings the record up to date, and plans nothing.
@@ -107,7 +111,7 @@ impl Observer {
 
     async fn plan(
         &self,
-        decide: fn(&Situation<'_>, &Facts) -> Result<Plan, Question>,
+        decide: Decide,
         object: &NodeGroup,
         look: Look,
         resolution: Resolution,
@@ -127,19 +131,31 @@ impl Observer {
             desired: &resolution.desired,
             holds: &[&observed.holds[..], &resolution.holds].concat(),
             read_only: resolution.is_invalid(),
+            forecasts: self.settings.forecasts,
             time: self.time(),
         };
+        // An annotation counts only when its value is new.
+        let is_spent = object.annotation(annotation::SKIP_DRAIN) == Some(subject.id.name());
+        let skip_value = observed.ours.as_ref().filter(|_| is_spent).map_or(subject.id.name(), |group| &group.arn);
+        let mut cluster =
+            Connection::new(self.workloads.clone(), subject.cloud.clone(), subject.id.clone(), skip_value.into());
         let mut facts = Facts::default();
         let plan = loop {
             match decide(&situation, &facts) {
                 Ok(plan) => break plan,
-                Err(question) => self.answer(question, &situation, &*subject.cloud, &mut facts).await,
+                Err(question) => self.answer(question, &situation, (&*subject.cloud, &mut cluster), &mut facts).await,
             }
         };
-        Survey { cloud: subject.cloud, id: subject.id, plan }
+        Survey { cloud: subject.cloud, cluster, id: subject.id, plan }
     }
 
-    async fn answer(&self, question: Question, situation: &Situation<'_>, cloud: &dyn Cloud, facts: &mut Facts) {
+    async fn answer(
+        &self,
+        question: Question,
+        situation: &Situation<'_>,
+        (cloud, cluster): (&dyn Cloud, &mut Connection),
+        facts: &mut Facts,
+    ) {
         let id = situation.id;
         match question {
             Question::Cluster => facts.cluster = Some(cloud.cluster(id.cluster()).await),
@@ -155,9 +171,11 @@ impl Observer {
                 facts.asg_tags.insert(asg, tags);
             }
             Question::Count { asg } => {
-                let count = cloud.count(&asg).await;
+                let count = cloud.scaling_group(&asg).await;
                 facts.counts.insert(asg, count);
             }
+            Question::Neighbour(id) => drop(facts.neighbours.insert(id.name().into(), cloud.group(&id).await)),
+            Question::Workload(inquiry) => Box::pin(cluster.answer(inquiry, &mut facts.workload)).await,
             Question::Turn(request) => {
                 let identity = situation.status.identity.clone().unwrap_or_default();
                 facts.turn = Some(self.turns.ask(&Key::of(situation.object), &identity, request, situation.time.now));

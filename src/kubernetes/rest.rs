@@ -1,5 +1,6 @@
 //! Plain requests. A reply is shown to the caller as text, of which the caller keeps what it needs.
 
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use http::Method;
@@ -63,6 +64,17 @@ async fn send<T>(
 ) -> kube::Result<T> {
     let mut body = open(client, request.map_err(kube::Error::HttpError)?, PATIENCE).await?;
     let _turn = if body.reaches(USUAL_BYTES).await? { LARGE_REPLIES.acquire().await.ok() } else { None };
+    body.reaches(usize::MAX).await?;
+    body.value(take).await
+}
+
+/// For a server that others must not wait for: a large reply takes no turn.
+pub async fn send_apart<T>(
+    client: &Client,
+    request: http::Result<http::Request<Vec<u8>>>,
+    take: impl FnOnce(Json<'_>) -> T,
+) -> kube::Result<T> {
+    let mut body = open(client, request.map_err(kube::Error::HttpError)?, PATIENCE).await?;
     body.reaches(usize::MAX).await?;
     body.value(take).await
 }
@@ -143,11 +155,27 @@ impl Collection {
         part: Part,
         mut take: impl FnMut(Object<'_>),
     ) -> kube::Result<String> {
-        let mut params =
-            ListParams { label_selector: labels.map(Into::into), ..ListParams::default() }.limit(PAGE_SIZE);
+        let params = ListParams { label_selector: labels.map(Into::into), ..ListParams::default() };
+        let take = |object: Object<'_>| {
+            take(object);
+            ControlFlow::Continue(())
+        };
+        self.scan(client, params, part, take).await
+    }
+
+    /// The same, up to the end of the page in which `take` has had enough.
+    pub async fn scan(
+        &self,
+        client: &Client,
+        params: ListParams,
+        part: Part,
+        mut take: impl FnMut(Object<'_>) -> ControlFlow<()>,
+    ) -> kube::Result<String> {
+        let (mut params, mut has_enough) = (params.limit(PAGE_SIZE), false);
         loop {
-            let [version, next] = self.page(client, &params, part, &mut take).await?;
-            params.continue_token = next.filter(|token| !token.is_empty());
+            let each = |object: Object<'_>| has_enough = has_enough || take(object).is_break();
+            let [version, next] = self.page(client, &params, part, each).await?;
+            params.continue_token = next.filter(|token| !token.is_empty() && !has_enough);
             if params.continue_token.is_none() {
                 return version.ok_or_else(|| malformed("the list has no resource version"));
             }

@@ -61,6 +61,10 @@ fn children(schema: &mut Value) -> Vec<(&str, &mut Value)> {
 fn tidy(schema: &mut Value) {
     if let Some(keywords) = schema.as_object_mut() {
         keywords.retain(|keyword, _| !matches!(keyword.as_str(), "nullable" | "default" | "title" | "uniqueItems"));
+        // Kubernetes knows no unsigned format.
+        if keywords.get("format").is_some_and(|format| format == "uint32") {
+            keywords.extend([("format".into(), json!("int32")), ("minimum".into(), json!(0))]);
+        }
         if let Some(Value::Array(values)) = keywords.get_mut("enum") {
             values.retain(|value| !value.is_null());
         }

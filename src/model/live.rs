@@ -77,6 +77,12 @@ impl Group {
 }
 
 impl Update {
+    /// The nodes from which EKS could not evict the pods.
+    pub fn undrained_nodes(&self) -> Vec<String> {
+        let errors = self.errors.iter().filter(|error| error.code == "PodEvictionFailure");
+        errors.flat_map(|error| error.resource_ids.clone()).collect()
+    }
+
     /// Without what status does not store, so that it equals itself once read back.
     pub fn for_status(&self) -> Self {
         Self { created_at: None, params: Tags::new(), ..self.clone() }
@@ -141,6 +147,36 @@ pub struct NodeSettings {
 pub struct Count {
     pub desired: i32,
     pub in_service: i32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ScalingGroup {
+    pub desired: i32,
+    pub instances: Vec<Instance>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Instance {
+    pub id: String,
+    pub zone: String,
+    pub state: InstanceState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InstanceState {
+    /// In service, and healthy.
+    Serving,
+    /// It counts towards the desired size all the same: it is starting, or unhealthy.
+    NotServing,
+    /// It counts no longer: it is being terminated or detached, or stands by.
+    Out,
+}
+
+impl ScalingGroup {
+    pub fn count(&self) -> Count {
+        let serving = self.instances.iter().filter(|instance| instance.state == InstanceState::Serving).count();
+        Count { desired: self.desired, in_service: i32::try_from(serving).unwrap_or(i32::MAX) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,12 +5,14 @@ mod blocks;
 pub mod checks;
 pub mod crd;
 mod desired;
+pub mod drain_tag;
 mod external_id;
 mod field;
 #[cfg(test)]
 mod field_docs;
 mod from_spec;
 mod live;
+pub mod mark;
 mod overlay;
 pub mod owner;
 pub mod placeholder;
@@ -18,6 +20,7 @@ pub mod release;
 mod request;
 mod taint;
 pub mod window;
+pub mod workload;
 
 pub use blocks::Blocks;
 pub use desired::*;

@@ -9,7 +9,7 @@ use crate::api::provider_config::AssumeRole;
 use crate::api::{Hold, Reason};
 use crate::model::ami::Hardware;
 use crate::model::{
-    AsgTags, Cluster, Config, ConfigPatch, Count, ExternalId, Group, Roll, SsmParameter, Tags, Template,
+    AsgTags, Cluster, Config, ConfigPatch, ExternalId, Group, Roll, ScalingGroup, SsmParameter, Tags, Template,
     TemplateContent, TemplateRef, TemplateVersion, Update,
 };
 
@@ -88,10 +88,14 @@ pub trait Connector: Send + Sync {
 #[async_trait]
 pub trait Cloud: Send + Sync {
     fn account_region(&self) -> &AccountRegion;
+    /// The ARN of the role or user that makes the calls.
+    fn principal(&self) -> &str;
 
     /// Shared. A cluster that is missing or not ACTIVE is remembered only briefly.
     async fn cluster(&self, name: &str) -> Result<Option<Arc<Cluster>>>;
-    /// Drops the shared answer, so that the next is fresh.
+    /// Shared. A bearer token for the cluster's Kubernetes API. Making one takes no call.
+    async fn cluster_token(&self, name: &str) -> Result<String>;
+    /// Drops the shared answer and the token, so that the next are fresh.
     fn forget_cluster(&self, name: &str);
     async fn group_names(&self, cluster: &str) -> Result<Option<Vec<String>>>;
     async fn group(&self, id: &ExternalId) -> Result<Option<Group>>;
@@ -128,7 +132,9 @@ pub trait Cloud: Send + Sync {
     /// Shared.
     async fn stack_outputs(&self, stack: &str) -> Result<Option<Arc<Tags>>>;
 
-    async fn count(&self, asg: &str) -> Result<Option<Count>>;
+    async fn scaling_group(&self, asg: &str) -> Result<Option<ScalingGroup>>;
+    /// Lowers the desired size by one for each. Nothing is sent twice, since that might lower it twice.
+    async fn terminate(&self, instances: &[String]) -> Result<()>;
     async fn asg_tags(&self, asg: &str) -> Result<AsgTags>;
     async fn tag_asg(&self, asg: &str, tags: &AsgTags) -> Result<()>;
     async fn untag_asg(&self, asg: &str, keys: &BTreeSet<String>) -> Result<()>;

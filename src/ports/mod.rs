@@ -5,3 +5,4 @@ pub mod cloud;
 pub mod objects;
 pub mod owners;
 pub mod store;
+pub mod workload;

@@ -9,6 +9,7 @@ use serde::Serialize;
 pub use self::kubernetes::Kubernetes;
 use crate::api::node_group::ManagementPolicy;
 use crate::api::{Hold, NodeGroup, Reason, tag};
+use crate::engine::plan::drain::Forecast;
 use crate::engine::plan::{Plan, Step, Write};
 use crate::engine::{Observer, StatusDraft};
 use crate::model::{Change, Config, Effect};
@@ -40,6 +41,8 @@ pub struct Preview {
     /// The first write.
     pub step: Option<Step>,
     pub holds: Vec<Hold>,
+    /// How pods would fare.
+    pub forecast: Option<Forecast>,
     /// A group with another owner's tag stands in the way.
     pub meets_another_owner: bool,
 }
@@ -74,6 +77,7 @@ impl Preview {
             creates: plan.creates,
             step: plan.step,
             holds: plan.holds,
+            forecast: plan.forecast.filter(|_| action != Action::Hold),
         }
     }
 
@@ -118,6 +122,7 @@ fn action(object: &NodeGroup, plan: &Plan, is_recorded: bool) -> Action {
     match write {
         None if plan.changes.is_empty() && plan.creates.is_none() && plan.holds.is_empty() => Action::None,
         _ if is_refused => Action::Hold,
+        None if plan.holds.iter().any(|hold| hold.reason == Reason::RolledBack) => Action::Hold,
         _ if plan.replaces => Action::Replace,
         _ if plan.creates.is_some() => Action::Create,
         Some(Write::Tag { tags, .. }) if !is_recorded && tags.contains_key(tag::OWNER) => Action::Adopt,

@@ -6,7 +6,7 @@ use regex_lite::Regex;
 
 use crate::support::*;
 
-const MAY_NAME: [(&str, &str); 6] = [
+const MAY_NAME: [(&str, &str); 7] = [
     ("api", "api"),
     ("model", "api model"),
     ("ports", "api model ports"),
@@ -14,6 +14,7 @@ const MAY_NAME: [(&str, &str); 6] = [
     ("engine", "api model ports engine input"),
     ("aws", "api model ports aws quota"),
     ("kubernetes", "api model ports kubernetes input quota"),
+    ("workload", "api model ports kubernetes"),
 ];
 
 fn sources(folder: &Path) -> Vec<(String, String)> {

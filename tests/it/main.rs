@@ -9,6 +9,7 @@ mod day_two;
 mod deleting;
 mod demo;
 mod docs;
+mod draining;
 mod examples;
 mod first_hour;
 mod generated;

@@ -64,9 +64,12 @@ fn a_plan_reads_at_a_glance() {
     + labels[new]: b
     - labels[old]: a
     ~ version: 1.32 -> 1.33  (rolls nodes)
+    pods: the nodes go whatever the disruption budgets say; to drain them first, set drain
+    pods: EKS drains each node, and fails if a budget holds it for 15 minutes
 
 -/+ NS/replaced (prod:replaced) will be replaced
     ~ diskSize: 20 -> 50  (replaces the group)
+    pods: the nodes go whatever the disruption budgets say; to drain them first, set drain
 
 Plan: 1 to create, 1 to update, 1 to replace, 1 unchanged.
 Rolls nodes: NS/edited

@@ -23,6 +23,7 @@ use crate::ports::objects::Key;
 use crate::ports::owners::Owners;
 use crate::preview::{self, Action, Kubernetes, Preview};
 use crate::validate::{self, Loaded};
+use crate::workload::Clusters;
 
 /// Stands in the owner tag where the ID is not known. No real ID looks like it.
 const UNKNOWN_INSTALLATION: &str = "<installation>";
@@ -84,7 +85,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             require_provider_config: args.require_provider_config,
             poll_interval: crate::aws::Options::default().poll_interval,
             time_scale: 1,
+            forecasts: true,
         },
+        workloads: Arc::new(Clusters::read_only()),
         clock: Arc::new(SystemClock),
         connector: Arc::new(args.reading.aws().await?),
         objects: Arc::new(Direct::new(client, catalogue, loaded.others.iter().map(|other| other.root.to_json()))),

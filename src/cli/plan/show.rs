@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::api::Reason;
 use crate::cli::output::{self, Tone};
 use crate::engine::plan::Write;
+use crate::engine::plan::drain::Forecast;
 use crate::model::{Change, Config, Effect};
 use crate::preview::{Action, Preview, is_failure};
 
@@ -43,12 +44,37 @@ fn group(preview: &Preview) -> anyhow::Result<()> {
     if let Some(step) = preview.step.as_ref().filter(|step| is_news(&step.write)) {
         output::line(&[(tone, "    next: "), (Tone::Plain, &step.why.message)])?;
     }
+    for (tone, words) in preview.forecast.iter().flat_map(pods) {
+        output::line(&[(tone, "    pods: "), (Tone::Plain, &words)])?;
+    }
     for hold in &preview.holds {
         let tone =
             if is_failure(hold.reason) || hold.reason == Reason::ImmutableField { Tone::Red } else { Tone::Yellow };
         output::line(&[(tone, &format!("    {}: ", hold.reason)), (Tone::Plain, &hold.message)])?;
     }
     Ok(())
+}
+
+fn pods(forecast: &Forecast) -> Vec<(Tone, String)> {
+    let all = [
+        (forecast.drains == Some(true), Tone::Green, "the nodes are drained first, within the disruption budgets"),
+        (
+            forecast.drains == Some(false),
+            Tone::Red,
+            "the nodes go whatever the disruption budgets say; to drain them first, set drain",
+        ),
+        (forecast.taints, Tone::Red, "the NoExecute taint ends pods whatever the disruption budgets say"),
+        (
+            forecast.forces_roll == Some(false),
+            Tone::Green,
+            "EKS drains each node, and fails if a budget holds it for 15 minutes",
+        ),
+        (forecast.forces_roll == Some(true), Tone::Red, "the roll is forced, whatever the disruption budgets say"),
+    ];
+    let fates = all.into_iter().filter(|(holds, ..)| *holds).map(|(_, tone, words)| (tone, words.into()));
+    let access = forecast.no_access.iter().map(|why| format!("these credentials could not drain: {why}"));
+    let obstacles = forecast.obstacles.iter().map(|obstacle| format!("cannot be evicted now: {obstacle}"));
+    fates.chain(access.chain(obstacles).map(|words| (Tone::Yellow, words))).collect()
 }
 
 fn change(change: &Change, preview: &Preview) -> anyhow::Result<()> {
@@ -62,6 +88,7 @@ fn change(change: &Change, preview: &Preview) -> anyhow::Result<()> {
         (Effect::InPlace, _) => (Tone::Plain, ""),
         (Effect::RemovesNodes, true) => (Tone::Red, "  (removes nodes)"),
         (Effect::RemovesNodes, false) => (Tone::Yellow, "  (would remove nodes)"),
+        (Effect::RollsNodes, true) if preview.action == Action::Replace => (Tone::Red, "  (on the new group)"),
         (Effect::RollsNodes, true) => (Tone::Red, "  (rolls nodes)"),
         (Effect::RollsNodes, false) => (Tone::Yellow, "  (would roll nodes)"),
         (Effect::Replaces, true) => (Tone::Red, "  (replaces the group)"),
@@ -155,6 +182,12 @@ pub fn json(previews: &[Preview]) -> Value {
             "changes": preview.changes.iter().map(change).collect::<Value>(),
             "creates": preview.creates,
             "nextCall": preview.step.as_ref().map(|step| step.write.operation()),
+            "pods": preview.forecast.as_ref().map(|it| json!({
+                "drains": it.drains,
+                "ignoresBudgets": it.drains == Some(false) || it.taints || it.forces_roll == Some(true),
+                "noAccess": it.no_access,
+                "obstacles": it.obstacles,
+            })),
             "holds": holds.collect::<Value>(),
         })
     };

@@ -2,11 +2,11 @@
 
 use super::{Next, Pass, Verdict};
 use crate::api::memory::AttemptState;
-use crate::api::{Hold, Reason};
+use crate::api::{Hold, Reason, tag};
 use crate::engine::plan::rollout::{Claim, Outlook};
 use crate::engine::plan::{Step, Turn, Write, principal};
 use crate::engine::{Survey, record};
-use crate::model::{Group, Update};
+use crate::model::{AsgTag, Group, Update};
 use crate::ports::cloud::{self, Cloud, ErrorKind};
 use crate::ports::objects::Key;
 use crate::ports::store;
@@ -19,7 +19,7 @@ enum Reply {
 
 impl Pass<'_> {
     pub(super) async fn act(&mut self, survey: Survey) -> Result<Verdict, store::Error> {
-        let Survey { cloud, plan, .. } = survey;
+        let Survey { cloud, mut cluster, plan, .. } = survey;
         let (status, now) = (&mut self.draft.status, self.observer.time().now);
         if let Some((request, identity)) = plan.turn.zip(status.identity.as_ref())
             && self.observer.turns.reserve(&Key::of(&self.object), identity, request, now) != Turn::Granted
@@ -28,14 +28,18 @@ impl Pass<'_> {
             return Err(store::Error::Conflict);
         }
         (status.memory, status.update, status.successor) = (plan.memory, plan.update, plan.successor);
-        (status.pending_changes, status.next_window) = (plan.changes, plan.next_window);
+        (status.pending_changes, status.next_window, status.drain) = (plan.changes, plan.next_window, plan.drain);
         record::note_phase(status, plan.verdict);
         self.draft.warnings.extend(plan.warnings);
         self.note_rollout(plan.outlook);
 
         let mut holds = plan.holds;
-        let next = if let Some(step) = plan.step {
+        if plan.step.is_some() || !plan.work.is_empty() {
             self.commit().await?;
+        }
+        let after_work = Box::pin(self.work(&mut cluster, plan.work, &mut holds)).await;
+        drop(cluster);
+        let next = if let Some(step) = plan.step {
             let (hold, next) = self.take(&*cloud, &step).await;
             let status = &mut self.draft.status;
             record::note_phase(status, plan.verdict);
@@ -43,6 +47,8 @@ impl Pass<'_> {
                 self.note_rollout(Outlook { claim: Claim::None, ..plan.outlook });
             }
             holds.insert(0, hold);
+            next
+        } else if let Some(next) = after_work {
             next
         } else if plan.in_transition {
             Next::Soon
@@ -131,6 +137,12 @@ async fn send(cloud: &dyn Cloud, step: &Step, token: &str) -> cloud::Result<Repl
         Write::Untag { arn, keys } => cloud.untag_group(arn, keys).await,
         Write::TagAsg { asg, tags } => cloud.tag_asg(asg, tags).await,
         Write::UntagAsg { asg, keys } => cloud.untag_asg(asg, keys).await,
+        Write::DrainTag { asg, tag } if tag.is_empty() => cloud.untag_asg(asg, &[tag::DRAIN.into()].into()).await,
+        Write::DrainTag { asg, tag } => {
+            let value = AsgTag { value: tag.to_string(), propagate_at_launch: false };
+            cloud.tag_asg(asg, &[(tag::DRAIN.into(), value)].into()).await
+        }
+        Write::Terminate { instances } => cloud.terminate(instances).await,
         Write::CreateTemplate { name, content, tags } => cloud.create_template(name, content, tags, token).await,
         Write::CreateTemplateVersion { id, content } => cloud.create_template_version(id, content, token).await,
         Write::SetDefaultTemplateVersion { id, version } => cloud.set_default_template_version(id, *version).await,

@@ -3,25 +3,25 @@
 use super::{Next, Pass, Verdict};
 use crate::api::Reason;
 use crate::api::node_group::{DeletionPolicy, ManagementPolicy};
-use crate::engine::record::is_bound;
+use crate::engine::plan;
+use crate::engine::record::{is_bound, may_be_draining};
 use crate::ports::store;
+
+/// For how many seconds an object that is orphaned tries to lift the marks of a drain.
+const LIFTING: i64 = 300;
 
 impl Pass<'_> {
     pub(super) async fn finalize(&mut self) -> Result<Verdict, store::Error> {
         let spec = &self.object.spec;
         if spec.deletion_policy == Some(DeletionPolicy::Orphan) {
-            return self.release(false, "Orphaned", "deletionPolicy is Orphan, so everything stays in AWS").await;
+            return self.orphan("deletionPolicy is Orphan").await;
         }
         if !spec.allows(ManagementPolicy::Delete) {
-            return self
-                .release(false, "Orphaned", "managementPolicies lacks Delete, so everything stays in AWS")
-                .await;
+            return self.orphan("managementPolicies lacks Delete").await;
         }
         match self.store.is_uninstalling().await {
             Ok(false) => {}
-            Ok(true) => {
-                return self.release(false, "Orphaned", "the CRD is being deleted, so everything stays in AWS").await;
-            }
+            Ok(true) => return self.orphan("the CRD is being deleted").await,
             Err(store::Error::Forbidden(cause)) => {
                 let message =
                     format!("an uninstall must not delete nodes, so deleting needs to read the NodeGroup CRD: {cause}");
@@ -29,7 +29,7 @@ impl Pass<'_> {
             }
             Err(error) => return Err(error),
         }
-        match self.observer.survey_deletion(&self.object, &mut self.draft, self.urgency).await {
+        match self.observer.survey_deletion(plan::delete, &self.object, &mut self.draft, self.urgency).await {
             Ok(survey) if survey.plan.is_finished => {
                 self.release(false, "Deleted", &format!("this object has no group {} in EKS", survey.id)).await
             }
@@ -40,6 +40,28 @@ impl Pass<'_> {
                 self.release(true, "Orphaned", &note).await
             }
         }
+    }
+
+    /// The groups stay, so the marks of a drain must not.
+    async fn orphan(&mut self, cause: &str) -> Result<Verdict, store::Error> {
+        let note = format!("{cause}, so everything stays in AWS");
+        let (time, status) = (self.observer.time(), &mut self.draft.status);
+        if !may_be_draining(&self.object, status) {
+            return self.release(false, "Orphaned", &note).await;
+        }
+        let since = *status.memory.drain.leaving_since.get_or_insert(time.now);
+        let verdict =
+            match self.observer.survey_deletion(plan::orphan, &self.object, &mut self.draft, self.urgency).await {
+                Ok(survey) if survey.plan.is_finished => return self.release(false, "Orphaned", &note).await,
+                Ok(survey) => self.act(survey).await?,
+                Err(hold) => self.stop(hold),
+            };
+        if time.pause_until(since, LIFTING).is_some() {
+            return Ok(if verdict.next == Next::Now { verdict } else { Verdict { next: Next::Soon, ..verdict } });
+        }
+        let why = verdict.hold.map(|hold| hold.message).unwrap_or_default();
+        let left = "nodes may still carry the marks of a drain, which docs/draining.md says how to lift";
+        self.release(true, "Orphaned", &format!("{note}; {left}: {why}")).await
     }
 
     fn may_have_made_something(&self) -> bool {

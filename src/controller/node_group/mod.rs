@@ -1,6 +1,7 @@
 //! One pass over one object: identify, observe, resolve, plan, act, report.
 
 mod act;
+mod drain;
 mod finalize;
 mod report;
 
@@ -127,6 +128,7 @@ impl Pass<'_> {
             sees = !seen.is_err_and(|hold| hold.reason != Reason::AwsError);
         }
         self.draft.status.next_window = None;
+        self.draft.status.memory.drain.stop_clock(self.observer.time().now);
         self.note_rollout(Outlook { can_act: false, sees, ..Outlook::default() });
         let hold = Reason::Paused.because(format!("the annotation {key} stops everything, deletion too"));
         Verdict { hold: Some(hold), next: if has_turn(&self.draft) { Next::Poll { within: None } } else { Next::Idle } }
@@ -136,6 +138,7 @@ impl Pass<'_> {
     fn stop(&mut self, hold: Hold) -> Verdict {
         let unable = Outlook { can_act: false, sees: self.draft.is_observed, ..Outlook::default() };
         self.draft.status.next_window = None;
+        self.draft.status.memory.drain.stop_clock(self.observer.time().now);
         self.note_rollout(match hold.reason {
             Reason::AwsError => Outlook { claim: Claim::KeepsTurn, ..Outlook::default() },
             // What an object wants of a cluster that it is shut out of does not count there.

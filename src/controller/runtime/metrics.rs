@@ -20,6 +20,7 @@ use super::lease::Fence;
 use super::scheduler::Scheduler;
 use super::stored::{Stored, Summary, Verdict};
 use crate::aws::{Call, Outcome};
+use crate::ports::workload::Answer;
 
 const PASS_SECONDS: [f64; 12] = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0];
 
@@ -31,6 +32,7 @@ pub struct Metrics {
     pass_duration: Histogram,
     aws_calls: Counters<&'static str, 3>,
     aws_throttles: Counters<String, 2>,
+    evictions: Counters<&'static str, 1>,
     panics: Counter,
     /// When each series of `aws_throttles` last had a call. A region is a user's text, so its series must not last.
     last_calls: Mutex<HashMap<[(&'static str, String); 2], Instant>>,
@@ -52,6 +54,7 @@ impl Metrics {
             pass_duration: Histogram::new(PASS_SECONDS),
             aws_calls: Family::default(),
             aws_throttles: Family::default(),
+            evictions: Family::default(),
             panics: Counter::default(),
             last_calls: Mutex::default(),
             forget_place,
@@ -60,13 +63,17 @@ impl Metrics {
         for result in ["ok", "error"] {
             drop(metrics.passes.get_or_create(&[("result", result)]));
         }
-        let Self { registry, passes, pass_duration, aws_calls, aws_throttles, panics, .. } = &mut metrics;
+        for result in ["evicted", "refused"] {
+            drop(metrics.evictions.get_or_create(&[("result", result)]));
+        }
+        let Self { registry, passes, pass_duration, aws_calls, aws_throttles, evictions, panics, .. } = &mut metrics;
         registry.register("paddock_build", "The version", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
         registry.register("paddock_passes", "Passes over a NodeGroup; an error is retried", passes.clone());
         registry.register("paddock_pass_duration_seconds", "How long passes take", pass_duration.clone());
         registry.register("paddock_pass_panics", "Passes that ended in a bug of Paddock's", panics.clone());
         registry.register("paddock_aws_calls", "Requests sent to AWS", aws_calls.clone());
         registry.register("paddock_aws_throttles", "Requests that AWS throttled", aws_throttles.clone());
+        registry.register("paddock_evictions", "Evictions that a drain asked for", evictions.clone());
         registry.register_collector(Box::new(gauges));
         metrics
     }
@@ -78,6 +85,11 @@ impl Metrics {
 
     pub fn panicked(&self) {
         self.panics.inc();
+    }
+
+    pub fn evicted(&self, answer: &Answer) {
+        let result = if matches!(answer, Answer::Refused(_)) { "refused" } else { "evicted" };
+        self.evictions.get_or_create(&[("result", result)]).inc();
     }
 
     pub fn called(&self, call: &Call) {
@@ -145,7 +157,12 @@ impl Collector for Gauges {
             let bounds = ["min", "desired", "max"].into_iter().zip(group.summary.sizes);
             bounds.filter_map(move |(bound, size)| Some((&**group, ("bound", bound), size?)))
         });
-        per_group(&mut encoder, "paddock_nodegroup_size", "Nodes, as EKS last described the group.", sizes)
+        per_group(&mut encoder, "paddock_nodegroup_size", "Nodes, as EKS last described the group.", sizes)?;
+        let drains = groups.iter().flat_map(|group| {
+            let figures = ["nodes", "drained", "pods"].into_iter().zip(group.summary.drain.into_iter().flatten());
+            figures.map(move |(figure, value)| (&**group, ("figure", figure), i64::from(value)))
+        });
+        per_group(&mut encoder, "paddock_nodegroup_drain", "The figures of status.drain, while there is one.", drains)
     }
 }
 

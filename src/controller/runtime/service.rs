@@ -30,6 +30,7 @@ use crate::kubernetes::catalogue::Catalogue;
 use crate::kubernetes::liveness::Liveness;
 use crate::kubernetes::sources::Watched;
 use crate::ports::clock::SystemClock;
+use crate::workload::Clusters;
 
 /// How long passes, and then Events, get to finish at a stop. Cutting a pass short is safe, and only costs a retry.
 const GRACE: Duration = Duration::from_secs(2);
@@ -85,7 +86,9 @@ impl Controller {
                 require_provider_config: options.require_provider_config,
                 poll_interval: options.poll_interval,
                 time_scale: options.time_scale,
+                forecasts: false,
             },
+            workloads: Arc::new(clusters(fence.clone(), metrics.clone())),
             clock: Arc::new(SystemClock),
             connector: Arc::new(connector(options, fence.clone(), scheduler.clone(), metrics.clone()).await?),
             objects: sources.clone(),
@@ -144,6 +147,10 @@ async fn lead(workers: &Arc<Workers>, endpoints: &Endpoints, running: &mut JoinS
         never = workers.fleet.watch(|| listed.notify_one()) => never,
         never = work => never,
     }
+}
+
+fn clusters(fence: Arc<Fence>, metrics: Arc<Metrics>) -> Clusters {
+    Clusters { fence: Arc::new(move || fence.is_open()), observer: Arc::new(move |answer| metrics.evicted(answer)) }
 }
 
 async fn connector(

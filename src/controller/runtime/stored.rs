@@ -42,6 +42,8 @@ pub struct Summary {
     pub stalled: Option<Verdict>,
     /// Least, desired and most.
     pub sizes: [Option<i64>; 3],
+    /// Nodes, drained nodes and pods.
+    pub drain: Option<[u32; 3]>,
 }
 
 #[derive(Clone, Debug)]
@@ -151,7 +153,7 @@ impl From<Object<'_>> for Stored {
 }
 
 fn summary(status: Json<'_>) -> Summary {
-    let [conditions, at_provider] = status.members(["conditions", "atProvider"]);
+    let [conditions, at_provider, drain] = status.members(["conditions", "atProvider", "drain"]);
     let verdict = |kind: &str| {
         let [holds, reason] = conditions.find(|it| it.get("type").is_text(kind)).members(["status", "reason"]);
         Some(Verdict { holds: holds.is_text("True"), reason: reason.text()?.into() })
@@ -162,6 +164,7 @@ fn summary(status: Json<'_>) -> Summary {
         synced: verdict("Synced"),
         stalled: verdict("Stalled"),
         sizes: sizes.map(|size| size.decode().ok()),
+        drain: drain.is_map().then(|| drain.members(["nodes", "drained", "pods"]).map(|it| it.decode().unwrap_or(0))),
     }
 }
 

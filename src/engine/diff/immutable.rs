@@ -67,6 +67,19 @@ pub fn immutable_field(field: Field, desired: &Desired, live: &Config) -> Option
     (to.is_some() && from != to && (from.is_some() || may_be_absent)).then(|| Difference::new(field, from, to))
 }
 
+/// Whether a roll could make the one group of the other. An instance type that is `in_template` changes by a roll.
+pub fn same_immutables(one: &Config, other: &Config, in_template: bool) -> bool {
+    let as_desired = Desired { config: one.clone(), ..Desired::default() };
+    let mut fields = Field::ALL.iter().filter(|field| !(in_template && **field == Field::InstanceTypes));
+    let same_template = match (&one.launch_template, &other.launch_template) {
+        (Some(one), Some(other)) => one.is_same_template(other),
+        (one, other) => one.is_none() && other.is_none(),
+    };
+    same_template
+        && one.remote_access.as_ref().and_then(show_access) == other.remote_access.as_ref().and_then(show_access)
+        && fields.all(|field| immutable_field(*field, &as_desired, other).is_none())
+}
+
 fn sorted<'a>(values: Option<impl IntoIterator<Item = &'a String>>) -> Option<String> {
     let set: BTreeSet<&str> = values?.into_iter().map(String::as_str).collect();
     (!set.is_empty()).then(|| Vec::from_iter(set).join(","))

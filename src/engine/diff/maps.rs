@@ -81,7 +81,8 @@ pub fn asg_tags(
 pub fn others_asg_tags(live: &AsgTags, applied: &Applied, cluster: &str) -> AsgTags {
     let mut tags = live.clone();
     tags.retain(|key, _| {
-        !tag::is_reserved(key) && !belongs_to_eks(key, cluster) && !applied.auto_scaling_group_tags.contains(key)
+        let is_paddocks = key == tag::DRAIN || applied.auto_scaling_group_tags.contains(key);
+        !tag::is_reserved(key) && !belongs_to_eks(key, cluster) && !is_paddocks
     });
     tags
 }

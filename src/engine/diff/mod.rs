@@ -11,7 +11,7 @@ mod tests;
 use std::collections::BTreeSet;
 
 pub use configure::Configure;
-pub use immutable::{immutable_field, show_access};
+pub use immutable::{immutable_field, same_immutables, show_access};
 pub use maps::{MapEdit, asg_tags, others_asg_tags, others_tags, tags};
 pub use size::{Resize, Sizing, resize};
 pub use software::software;

@@ -11,6 +11,8 @@ pub struct Sizing {
     pub counted: Option<i32>,
     /// No number may fall.
     pub growth_only: bool,
+    /// Neither the size nor its upper bound may fall below this, since only a drain removes nodes.
+    pub floor: Option<i32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +34,10 @@ pub fn resize(wanted: Scaling, live: Scaling, sizing: Sizing) -> Result<Resize, 
     let min = moved(wanted.min_size, live_min).unwrap_or(live_min);
     let max = moved(wanted.max_size, live_max).unwrap_or(live_max);
     let written = moved(wanted.desired_size.filter(|_| sizing.sends_written), present);
+    let floor = sizing.floor.unwrap_or(i32::MIN);
+    let max = max.max(floor.min(live_max));
+    let is_floored = written.is_some_and(|written| written < floor);
+    let written = if is_floored { Some(floor).filter(|floor| *floor < present) } else { written };
     let bounds_move = (min, max) != (live_min, live_max);
     let size = written.unwrap_or(if bounds_move { present.max(min).min(max) } else { present });
     if (bounds_move || written.is_some()) && !(min..=max).contains(&size) {
@@ -58,7 +64,7 @@ pub fn resize(wanted: Scaling, live: Scaling, sizing: Sizing) -> Result<Resize, 
             desired_size: sends_size.then_some(size),
         },
         differences: differences.into_iter().flatten().collect(),
-        written: written.filter(|_| sends_size),
+        written: written.filter(|_| sends_size && !is_floored),
     })
 }
 

@@ -46,7 +46,8 @@ fn each_field_differs_by_its_meaning_and_not_by_its_spelling() {
 fn a_size_is_sent_only_where_it_is_written_or_forced_and_a_shrink_is_told_by_the_count() {
     let scaling = |text: &str| serde_json::from_value::<Scaling>(text.value()).unwrap();
     let live = scaling("{minSize: 1, desiredSize: 2, maxSize: 10}");
-    let counted = |size| Sizing { sends_written: true, counted: Some(size), growth_only: false };
+    let counted = |size| Sizing { sends_written: true, counted: Some(size), ..Sizing::default() };
+    let draining = |size, floor| Sizing { floor: Some(floor), ..counted(size) };
     let growing = |size| Sizing { growth_only: true, ..counted(size) };
     let table = [
         ("{minSize: 1, maxSize: 10}", counted(9), "{}", false),
@@ -60,6 +61,9 @@ fn a_size_is_sent_only_where_it_is_written_or_forced_and_a_shrink_is_told_by_the
         ("desiredSize: 5", Sizing::default(), "{}", false),
         ("{minSize: 0, desiredSize: 1, maxSize: 4}", growing(9), "{}", false),
         ("{minSize: 3, maxSize: 4}", growing(9), "{minSize: 3, desiredSize: 9}", false),
+        ("{minSize: 0, desiredSize: 3}", draining(9, 9), "{minSize: 0}", false),
+        ("maxSize: 4", draining(9, 9), "maxSize: 9", false),
+        ("desiredSize: 3", draining(9, 6), "desiredSize: 6", true),
         ("{desiredSize: 12, maxSize: 12}", growing(9), "{desiredSize: 12, maxSize: 12}", false),
     ];
     for (written, sizing, sent, shrinks) in table {

@@ -4,8 +4,9 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::drain::some_of;
 use super::time::doubled;
-use super::{Action, Step, Time};
+use super::{Action, Step, Time, Write};
 use crate::api::memory::{Attempt, AttemptState as At, Memory};
 use crate::api::{Hold, Reason};
 use crate::model::{Group, Issue, State, Update, digest};
@@ -63,6 +64,11 @@ impl Memory {
         self.all(action).filter_map(|attempt| time.pause_until(attempt.at, CREATE_LAG)).max()
     }
 
+    /// Until when a read may not show what the last write of this kind to the group did, or may have done.
+    pub fn may_be_stale_until(&self, action: Action, group: &str, time: Time) -> Option<Timestamp> {
+        time.pause_until(self.attempt(action, group)?.at, READ_LAG)
+    }
+
     /// From when the delete is recorded until AWS has plainly refused every send of it.
     pub fn delete_is_committed(&self, group: &str) -> bool {
         self.attempt(Action::Delete, group).is_some_and(Attempt::is_committed)
@@ -104,11 +110,18 @@ impl Memory {
         if let Some(create) = self.attempt_mut(Action::Create, name).filter(|_| action == Action::Delete) {
             create.state = At::Confirmed;
         }
+        if let Write::DrainTag { tag, .. } = &step.write {
+            self.drain.take_in(tag);
+        }
     }
 
     /// After an error that may have let the write through, the attempt stays unanswered and keeps its token.
     pub fn refuse(&mut self, step: &Step, error: &cloud::Error, issues: &[Issue], time: Time) {
         let Some(attempt) = self.attempt_mut(step.write.action(), step.group.name()) else { return };
+        if step.write.action() == Action::Terminate {
+            // Some of its calls may have gone through, until just now.
+            attempt.at = time.now;
+        }
         attempt.state = match error.kind {
             // What exists may be the work of an earlier try, and not be visible yet.
             ErrorKind::Retry | ErrorKind::AlreadyExists => return,
@@ -131,6 +144,12 @@ impl Memory {
         if let Some(create) = self.attempt_mut(Action::Create, group) {
             (create.state, create.message) = (At::Rejected, Some(message));
         }
+    }
+
+    /// Adds to what status says of a roll that failed.
+    pub fn explain_roll(&mut self, group: &str, words: &str) {
+        let message = self.attempt_mut(Action::Roll, group).and_then(|roll| roll.message.as_mut());
+        message.into_iter().for_each(|message| *message += words);
     }
 
     /// Takes in what a group's state says of the attempts at it.
@@ -384,5 +403,9 @@ pub fn describe(issues: &[Issue]) -> String {
 }
 
 fn describe_failure(update: &Update) -> String {
-    format!("update {} ended as {}: {}", update.id, update.status, describe(&update.errors))
+    let message = format!("update {} ended as {}: {}", update.id, update.status, describe(&update.errors));
+    match update.undrained_nodes() {
+        nodes if nodes.is_empty() => message,
+        nodes => format!("{message} (on {})", some_of(nodes)),
+    }
 }

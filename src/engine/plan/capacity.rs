@@ -9,7 +9,7 @@ use super::{Action, Question, Step, Write};
 use crate::api::Reason;
 use crate::api::memory::AttemptState;
 use crate::api::node_group::DesiredSizePolicy;
-use crate::model::{ConfigPatch, Count, Group, Scaling, State};
+use crate::model::{ConfigPatch, Count, Group, Scaling, ScalingGroup, State};
 use crate::ports::cloud::ErrorKind;
 
 /// How many seconds an error that may pass is waited out, before EKS's figure stands in for a count.
@@ -33,7 +33,7 @@ impl Planner<'_> {
         let mut total = Count::default();
         for asg in &group.auto_scaling_groups {
             let count = match reply(self.facts.counts.get(asg), || Question::Count { asg: asg.clone() })? {
-                Ok(count) => count.unwrap_or(empty),
+                Ok(found) => found.as_ref().map_or(empty, ScalingGroup::count),
                 Err(error) if error.kind == ErrorKind::Retry => {
                     let since = *self.plan.memory.uncounted_since.get_or_insert(self.at.time.now);
                     if self.at.time.pause_until(since, PATIENCE).is_none() {
@@ -108,7 +108,7 @@ impl Planner<'_> {
         self.at.group.is_some_and(|old| old.id == giver.id)
     }
 
-    fn needed(&mut self, giver: &Group, taker: &Group) -> Flow<i32> {
+    pub fn needed(&mut self, giver: &Group, taker: &Group) -> Flow<i32> {
         let count = self.count(giver)?;
         let serving = if self.is_retiring(giver) { count.in_service } else { self.serving(giver)? };
         if self.is_superseded(taker) {

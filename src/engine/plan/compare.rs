@@ -10,6 +10,7 @@ use crate::api::node_group::DesiredSizePolicy;
 use crate::api::{Hold, Reason};
 use crate::engine::diff::{self, Configure, Difference, Resize, Sizing};
 use crate::engine::record;
+use crate::model::drain_tag::Course;
 use crate::model::{AsgTag, AsgTags, Config, Effect, Field, Group};
 use crate::ports::cloud::ErrorKind;
 
@@ -42,6 +43,8 @@ pub struct InPlace {
 pub struct Restraint {
     pub growth_only: bool,
     pub keeps_taints: bool,
+    /// The size below which only a drain takes the group.
+    pub floor: Option<i32>,
 }
 
 impl Diff {
@@ -111,7 +114,7 @@ impl Planner<'_> {
 
     /// Instances are counted only where a number differs, so that a settled group costs one call.
     fn resize(&mut self, group: &Group, restraint: Restraint) -> Flow<Resize> {
-        let sizing = Sizing { growth_only: restraint.growth_only, ..self.sizing(group) };
+        let sizing = Sizing { growth_only: restraint.growth_only, floor: restraint.floor, ..self.sizing(group) };
         let by_eks = diff::resize(self.desired.config.scaling_config, group.config.scaling_config, sizing);
         if !self.knows_sizes() || by_eks == Ok(Resize::default()) {
             return Ok(Resize::default());
@@ -148,7 +151,10 @@ impl Planner<'_> {
     pub fn size_is_due(&self, group: &Group) -> bool {
         let successor = self.plan.successor.as_ref().filter(|record| record.name == group.id.name());
         let last = successor.map_or(self.plan.memory.desired_size, |record| record.written_size);
-        last.zip(self.desired.config.scaling_config.desired_size).is_some_and(|(last, wanted)| last != wanted)
+        let Some(wanted) = self.desired.config.scaling_config.desired_size else { return false };
+        // Lost status takes the spec's size for acted on, though a shrink to it is under way.
+        let is_under_way = successor.is_none() && self.drain_tag().course == Some(Course::Shrink(wanted));
+        is_under_way || last.is_some_and(|last| last != wanted)
     }
 
     /// Under `OnChange` an old status makes a size look new, and an autoscaler may have grown the group since.
@@ -156,6 +162,7 @@ impl Planner<'_> {
         if self.spec.desired_size_policy != Some(DesiredSizePolicy::OnChange)
             || group.id != *self.at.id
             || group.arn.is_empty()
+            || self.drain_tag().course == Some(Course::Shrink(size))
         {
             return Ok(false);
         }

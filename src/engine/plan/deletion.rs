@@ -1,4 +1,4 @@
-//! Deleting all that a deleted object leaves in AWS.
+//! What a deleted object leaves behind: deleting all of it, or only the traces of a drain.
 
 use super::facts::Flow;
 use super::gate::Disruption;
@@ -14,6 +14,9 @@ impl Planner<'_> {
         let groups: Vec<&Group> = self.at.successor.into_iter().chain(self.at.group).collect();
         if self.desired.wants_own_template || groups.iter().any(|group| self.uses_own_template(group)) {
             self.remember_template();
+        }
+        if let Some(group) = self.at.group {
+            self.recall_drain(group, self.spec.drain.is_some())?;
         }
         // The successor goes first, so that the deletion can be rescued by orphaning for as long as possible.
         if let Some(group) = groups.first() {
@@ -34,6 +37,15 @@ impl Planner<'_> {
         }
         self.delete_template(Reason::Deleting)?;
         self.plan.is_finished = self.plan.memory.template.is_none();
+        Ok(())
+    }
+
+    pub fn leave_everything(&mut self) -> Flow {
+        self.plan.outlook.wants_failed_roll = false;
+        if let Some(group) = self.at.group {
+            self.recall_drain(group, true)?;
+        }
+        self.plan.is_finished = self.at.group.is_none() || (!self.draining.is_in_doubt && self.end_drain()?);
         Ok(())
     }
 }

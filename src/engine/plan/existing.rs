@@ -11,7 +11,7 @@ use super::planner::Planner;
 use super::rollout::Claim;
 use crate::api::memory::AttemptState;
 use crate::api::{Reason, tag};
-use crate::engine::diff::{Difference, summary};
+use crate::engine::diff::{Difference, in_words, summary};
 use crate::model::{Change, Effect, Field, Group, State};
 
 impl Planner<'_> {
@@ -27,11 +27,15 @@ impl Planner<'_> {
             });
             return Ok(());
         }
+        if self.may_update() {
+            self.recall_drain(group, self.spec.drain.is_some() && self.has_successor())?;
+        }
         let diff = self.diff(group)?;
         self.plan.changes = self.changes(group, &diff);
-        self.plan.replaces = self.replaces(&diff.immutable);
+        self.plan.replaces = self.replaces(&diff.immutable) || self.upgrades_by_successor(group, &diff);
         self.part(|planner| planner.windows())?;
         self.review_roll(group, diff.roll.as_ref())?;
+        self.explain_failed_roll(group)?;
 
         let recorded = self.at.status.identity.as_ref().and_then(|identity| identity.arn.as_deref());
         let owned = is_ours(group, self.at.owner, recorded);
@@ -46,9 +50,20 @@ impl Planner<'_> {
             self.keep_place();
             return Ok(());
         }
+        if self.may_update() {
+            self.review_drain(group, &diff)?;
+        }
         self.part(|planner| planner.by_state(group, &diff))?;
+        if self.may_update() {
+            self.review_remake(group)?;
+        }
+        self.forecast(group, &diff)?;
         self.forget_withdrawn_keys();
         Ok(())
+    }
+
+    pub fn has_successor(&self) -> bool {
+        self.plan.successor.is_some() || self.at.successor.is_some()
     }
 
     /// All that differs, as status shows it.
@@ -64,7 +79,7 @@ impl Planner<'_> {
     }
 
     fn by_state(&mut self, group: &Group, diff: &Diff) -> Flow {
-        let has_successor = self.plan.successor.is_some() || self.at.successor.is_some();
+        let has_successor = self.has_successor();
         match group.state() {
             State::DeleteFailed => self.delete_failed(group),
             State::Creating => {
@@ -82,21 +97,23 @@ impl Planner<'_> {
                 }
                 Ok(())
             }
-            _ if has_successor || self.plan.replaces => self.replace(group, diff),
+            _ if has_successor => self.replace(group, diff),
+            _ if self.part(|planner| planner.check_rejection(group, diff))?.is_none() => {
+                self.plan.replaces = false;
+                self.update_in_place(group, diff).map(drop)
+            }
+            _ if self.plan.replaces => self.replace(group, diff),
             _ => self.update(group, diff),
         }
     }
 
     fn update(&mut self, group: &Group, diff: &Diff) -> Flow {
-        self.plan.memory.forget_groups_but(&[group.id.name()]);
-        let is_blocked = !diff.immutable.is_empty() || !self.at.moves.is_empty();
+        let is_blocked = self.is_blocked(diff);
         let was_to_be_replaced = self.at.status.pending_changes.iter().any(|change| change.effect == Effect::Replaces);
         if was_to_be_replaced && !is_blocked && self.is_resolved() {
             self.plan.memory.spend_approval();
         }
-        let waits = is_blocked || (diff.in_place.configure.shrinks() && self.rolls_to_another_type(group, diff)?);
-        let changes = self.permitted(group, &diff.in_place, if waits { Role::Superseded } else { Role::Current })?;
-        self.change_in_place(group, &changes, diff.roll.as_ref())?;
+        let changes = self.update_in_place(group, diff)?;
         if is_blocked {
             let mut hold = self.blocked(&diff.immutable);
             if !self.plan.withheld.is_empty() {
@@ -105,7 +122,39 @@ impl Planner<'_> {
             }
             self.hold(hold);
         }
-        self.roll_when_ready(group, diff, &changes)
+        match diff.roll.as_ref().filter(|_| self.spec.is_blue_green()) {
+            None => self.roll_when_ready(group, diff, &changes),
+            // Its successor would have to have the immutable change too.
+            Some(roll) if is_blocked => {
+                self.plan.withheld.extend(roll.differences.iter().map(Difference::change));
+                Err(Reason::ImmutableField.because(format!("{} waits too", in_words(&roll.differences))).into())
+            }
+            Some(roll) => {
+                self.plan.withheld.extend(roll.differences.iter().map(Difference::change));
+                let disruption = Disruption::MakeSuccessor { by_policy: roll.by_policy };
+                self.is_asked_for(disruption, "the strategy BlueGreen").map(drop)
+            }
+        }
+    }
+
+    fn is_blocked(&self, diff: &Diff) -> bool {
+        !diff.immutable.is_empty() || !self.at.moves.is_empty()
+    }
+
+    fn update_in_place(&mut self, group: &Group, diff: &Diff) -> Flow<InPlace> {
+        self.plan.memory.forget_groups_but(&[group.id.name()]);
+        let shrinks = diff.in_place.configure.shrinks();
+        let waits = self.is_blocked(diff) || (shrinks && self.rolls_to_another_type(group, diff)?);
+        let changes = self.permitted(group, &diff.in_place, if waits { Role::Superseded } else { Role::Current })?;
+        self.review_shrink(group, &changes)?;
+        self.change_in_place(group, &changes, diff.roll.as_ref())?;
+        Ok(changes)
+    }
+
+    /// What would roll makes a successor instead.
+    pub fn upgrades_by_successor(&self, group: &Group, diff: &Diff) -> bool {
+        let is_upgrade = diff.roll.is_some() && !self.is_blocked(diff) && group.state() != State::CreateFailed;
+        is_upgrade && self.spec.is_blue_green() && self.may_remake()
     }
 
     /// An instance type that is written in a launch template changes by a roll.
@@ -124,6 +173,8 @@ impl Planner<'_> {
             // Perhaps our own roll, whose reply or whose record was lost.
             (Some(_), None | Some(AttemptState::Sent)) if is_busy && !is_ours => self.plan.outlook.claim = Claim::Holds,
             (Some(_), _) if is_busy || !self.is_free() || self.is_catching_up(group, changes) => self.keep_place(),
+            // EKS would choose the nodes to replace, and knows nothing of those that the shrink has emptied.
+            (Some(_), _) if self.has_begun_draining() => {}
             // A roll must not run under an updateConfig that is still to be changed.
             (Some(_), _) if changes.configure.patch.blocks.update_config.is_some() => {}
             (Some(wanted), _) => self.roll(group, wanted)?,

@@ -1,10 +1,13 @@
 //! What the planner may ask for, and the answers so far.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::api::Hold;
-use crate::model::{AsgTags, Cluster, Count, SsmParameter, Template, TemplateRef, TemplateVersion, Update};
+use crate::model::workload::{Budget, Node, Owner, Pod, Readiness};
+use crate::model::{
+    AsgTags, Cluster, ExternalId, Group, ScalingGroup, SsmParameter, Template, TemplateRef, TemplateVersion, Update,
+};
 use crate::ports::cloud;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +29,21 @@ pub enum Question {
     },
     /// Whether a turn is free. Asking does not take it.
     Turn(TurnRequest),
+    /// Someone else's group in the same cluster.
+    Neighbour(ExternalId),
+    Workload(Inquiry),
+}
+
+/// A question for the cluster that the group serves. One asks about many objects, since each answer means planning again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Inquiry {
+    Nodes { groups: Vec<String>, instances: BTreeSet<String> },
+    OtherNode { groups: Vec<String>, instances: BTreeSet<String> },
+    Pods(Vec<String>),
+    Readiness(Vec<Owner>),
+    Budgets(Vec<String>),
+    Attachments(Vec<String>),
+    Denied,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,8 +68,42 @@ pub struct Facts {
     pub old_template: Option<cloud::Result<Option<TemplateVersion>>>,
     pub releases: BTreeMap<String, cloud::Result<Option<SsmParameter>>>,
     pub asg_tags: BTreeMap<String, cloud::Result<AsgTags>>,
-    pub counts: BTreeMap<String, cloud::Result<Option<Count>>>,
+    pub counts: BTreeMap<String, cloud::Result<Option<ScalingGroup>>>,
     pub turn: Option<Turn>,
+    pub neighbours: BTreeMap<String, cloud::Result<Option<Group>>>,
+    pub workload: WorkloadFacts,
+}
+
+#[derive(Debug, Default)]
+pub struct WorkloadFacts {
+    /// After one failure the cluster is asked nothing more in this pass.
+    pub failure: Option<Hold>,
+    /// By instance. One that has not joined has none.
+    pub nodes: BTreeMap<String, Vec<Node>>,
+    /// By the groups that were left out.
+    pub other_node: BTreeMap<Vec<String>, Option<Node>>,
+    pub pods: BTreeMap<String, Vec<Pod>>,
+    pub readiness: BTreeMap<Owner, Readiness>,
+    pub budgets: BTreeMap<String, Vec<Budget>>,
+    pub attachments: BTreeMap<String, usize>,
+    pub denied: Option<Vec<String>>,
+}
+
+impl WorkloadFacts {
+    pub fn ask(&self, inquiry: Inquiry) -> Stop {
+        self.failure.clone().map_or(Stop::Ask(Question::Workload(inquiry)), Stop::Hold)
+    }
+
+    /// Sees to it that `known` has all these keys.
+    pub fn require<'k, K: Ord + Clone + 'k, V>(
+        &self,
+        known: &BTreeMap<K, V>,
+        keys: impl IntoIterator<Item = &'k K>,
+        inquiry: impl FnOnce(Vec<K>) -> Inquiry,
+    ) -> Flow {
+        let missing: BTreeSet<&K> = keys.into_iter().filter(|key| !known.contains_key(key)).collect();
+        if missing.is_empty() { Ok(()) } else { Err(self.ask(inquiry(missing.into_iter().cloned().collect()))) }
+    }
 }
 
 /// Why a part of planning went no further.

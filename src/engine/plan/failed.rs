@@ -114,6 +114,7 @@ impl Planner<'_> {
                 Err(failed(group, &way_out).into())
             }
             Remedy::Replace => {
+                self.check_rejection(group, diff)?;
                 self.plan.replaces = true;
                 self.replace(group, diff)
             }
@@ -137,7 +138,7 @@ impl Planner<'_> {
     fn remake(&mut self, group: &Group, has_nodes: bool, kept: Option<Config>) -> Flow {
         self.plan.replaces = true;
         let why = Reason::Creating.because(format!("deleting the failed group {} to make it again", group.id));
-        if self.delete(Disruption::Remake { has_nodes }, group, why)? {
+        if self.delete(Disruption::Remake { group, has_nodes }, group, why)? {
             self.plan.memory.remake = kept;
         }
         Ok(())

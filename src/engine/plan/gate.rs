@@ -21,7 +21,9 @@ pub enum Disruption<'g> {
     Reconfigure {
         is_superseded: bool,
     },
-    MakeSuccessor,
+    MakeSuccessor {
+        by_policy: bool,
+    },
     Retire {
         old: &'g Group,
         successor: &'g Group,
@@ -31,6 +33,7 @@ pub enum Disruption<'g> {
         old: &'g Group,
     },
     Remake {
+        group: &'g Group,
         has_nodes: bool,
     },
     /// Sending again a delete that EKS began and failed at. The nodes have gone already.
@@ -50,37 +53,50 @@ pub enum Objection {
 
 impl Planner<'_> {
     /// Makes `step` the one if the gate lets it through. `what` names it in the message of a wait.
-    ///
-    /// Capacity is counted last, just before the write: during any wait an autoscaler may shrink the idle group.
     pub fn disrupt(&mut self, disruption: Disruption<'_>, what: &str, step: Step) -> Flow<bool> {
-        match self.objection(disruption) {
-            None => {}
-            Some(Objection::Unresolved | Objection::Superseded) => return Ok(false),
-            Some(Objection::Doubted(field)) => return Err(doubted_default(field).into()),
-            Some(Objection::Forbidden) => {
-                let message = format!("{what} needs Create, Update and Delete in managementPolicies");
-                return Err(Reason::Drifted.because(message).into());
-            }
-        }
-        if !self.admits(&step) {
+        if !self.is_asked_for(disruption, what)? || !self.admits(&step) {
             return Ok(false);
         }
         if Action::UPDATES.contains(&step.write.action()) {
             self.active_cluster()?;
         }
-        if let Some(request) = disruption.turn() {
-            self.inside_window(what)?;
-            self.take_turn(what, request)?;
-        }
-        let has_capacity = match disruption {
-            Disruption::Retire { old, successor } => self.has_capacity(old, successor)?,
-            Disruption::Abandon { successor, old } => self.has_capacity(successor, old)?,
-            _ => true,
+        let may_go = match self.job(disruption, &step, what) {
+            // A drain asks the other questions itself, before its first eviction.
+            Some(job) => self.drain(&job)?,
+            None => self.may_start(disruption, what)?,
         };
-        if has_capacity {
+        if may_go {
             self.record(step);
         }
-        Ok(has_capacity)
+        Ok(may_go)
+    }
+
+    pub fn is_asked_for(&mut self, disruption: Disruption<'_>, what: &str) -> Flow<bool> {
+        match self.objection(disruption) {
+            None => Ok(!self.draining.is_in_doubt),
+            Some(Objection::Unresolved | Objection::Superseded) => Ok(false),
+            Some(Objection::Doubted(field)) => Err(doubted_default(field).into()),
+            Some(Objection::Forbidden) => {
+                let message = format!("{what} needs Create, Update and Delete in managementPolicies");
+                Err(Reason::Drifted.because(message).into())
+            }
+        }
+    }
+
+    /// Capacity is counted last: during any wait an autoscaler may shrink the idle group.
+    pub fn may_start(&mut self, disruption: Disruption<'_>, what: &str) -> Flow<bool> {
+        if let Some(request) = disruption.turn() {
+            // A window that closes stops no drain.
+            if !self.is_under_way(disruption) {
+                self.inside_window(what)?;
+            }
+            self.take_turn(what, request)?;
+        }
+        match disruption {
+            Disruption::Retire { old, successor } => self.has_capacity(old, successor),
+            Disruption::Abandon { successor, old } => self.has_capacity(successor, old),
+            _ => Ok(true),
+        }
     }
 
     /// The gate's first question: did the spec ask for it, with values that are known?
@@ -97,7 +113,7 @@ impl Planner<'_> {
                     Objection::Unresolved,
                 ))
                 .or(unless(self.may_update(), Objection::Forbidden)),
-            Disruption::MakeSuccessor | Disruption::Retire { .. } | Disruption::Remake { .. } => replacing(),
+            Disruption::MakeSuccessor { .. } | Disruption::Retire { .. } | Disruption::Remake { .. } => replacing(),
             // A default that happens to match the old group is no revert.
             Disruption::Abandon { successor, .. } if !self.plan.memory.delete_is_committed(successor.id.name()) => {
                 replacing().or(self.desired.provisional.first().copied().map(Objection::Doubted))
@@ -117,7 +133,8 @@ impl Planner<'_> {
 
     /// Makes a step that takes nothing away the one, if it is admitted.
     pub fn offer(&mut self, step: Step) -> bool {
-        debug_assert!(!matches!(step.write, Write::Delete { .. } | Write::Roll(_)), "it must pass the gate");
+        let removes_nodes = matches!(step.write, Write::Delete { .. } | Write::Roll(_) | Write::Terminate { .. });
+        debug_assert!(!removes_nodes, "it must pass the gate");
         let is_admitted = self.admits(&step);
         if is_admitted {
             self.record(step);
@@ -172,7 +189,7 @@ impl Planner<'_> {
             .into())
     }
 
-    fn take_turn(&mut self, what: &str, request: TurnRequest) -> Flow {
+    pub fn take_turn(&mut self, what: &str, request: TurnRequest) -> Flow {
         let (claim, cause) = match reply(self.facts.turn.as_ref(), || Question::Turn(request))? {
             Turn::Granted => {
                 (self.plan.turn, self.plan.outlook.claim) = (Some(request), Claim::Holds);
@@ -195,13 +212,11 @@ impl Planner<'_> {
 
 impl Disruption<'_> {
     /// What it asks for, if it waits for a window and a turn.
-    fn turn(self) -> Option<TurnRequest> {
+    pub fn turn(self) -> Option<TurnRequest> {
         match self {
-            Self::Roll { by_policy } => Some(TurnRequest { by_policy }),
-            Self::MakeSuccessor | Self::Retire { .. } | Self::Remake { has_nodes: true } => {
-                Some(TurnRequest::default())
-            }
-            Self::Reconfigure { .. } | Self::Abandon { .. } | Self::Remake { has_nodes: false } => None,
+            Self::Roll { by_policy } | Self::MakeSuccessor { by_policy } => Some(TurnRequest { by_policy }),
+            Self::Retire { .. } | Self::Remake { has_nodes: true, .. } => Some(TurnRequest::default()),
+            Self::Reconfigure { .. } | Self::Abandon { .. } | Self::Remake { has_nodes: false, .. } => None,
             Self::FinishDelete | Self::DeleteObject => None,
         }
     }

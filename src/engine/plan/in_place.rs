@@ -29,6 +29,7 @@ impl Planner<'_> {
             // A lower bound that removes no node today would still cap an outgoing group for as long as it serves.
             growth_only: role == Role::Outgoing || (is_refused && whole.configure.shrinks()),
             keeps_taints: is_refused && whole.configure.evicts(),
+            floor: None,
         };
         if restraint == Restraint::default() {
             return Ok(whole.clone());
@@ -47,16 +48,9 @@ impl Planner<'_> {
         self.tag(group, &changes.tagging);
         let configure = &changes.configure;
         if !configure.differences.is_empty() && !is_busy && group.state() != State::CreateFailed {
-            let step = configure_step(group, changes);
-            let what = step.why.message.clone();
-            self.part(|planner| {
-                if configure.shrinks() || configure.evicts() {
-                    planner.disrupt(Disruption::Reconfigure { is_superseded: false }, &what, step)?;
-                } else if planner.admits(&step) {
-                    planner.active_cluster()?;
-                    planner.offer(step);
-                }
-                Ok(())
+            self.part(|planner| match configure.shrinks() && planner.drains() {
+                true => planner.shrink(group, changes),
+                false => planner.configure(group, changes),
             })?;
         }
         self.tag(group, &changes.asg_tagging);
@@ -73,6 +67,18 @@ impl Planner<'_> {
                     self.settle(action, group);
                 }
             }
+        }
+        Ok(())
+    }
+
+    pub fn configure(&mut self, group: &Group, changes: &InPlace) -> Flow {
+        let step = configure_step(group, changes);
+        if changes.configure.shrinks() || changes.configure.evicts() {
+            let what = step.why.message.clone();
+            self.disrupt(Disruption::Reconfigure { is_superseded: false }, &what, step)?;
+        } else if self.admits(&step) {
+            self.active_cluster()?;
+            self.offer(step);
         }
         Ok(())
     }

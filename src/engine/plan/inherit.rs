@@ -12,7 +12,10 @@ use crate::model::{Config, Field, Group, NodeSettings, Scaling, TemplateRef, Tem
 
 impl Planner<'_> {
     pub fn inherited_config(&mut self, old: &Group, diff: &Diff) -> Flow<Config> {
-        let ami_type = self.inherited_ami_type(old);
+        let ami_type = match self.upgrades_by_successor(old, diff) && !old.has_custom_image() {
+            true => old.config.ami_type.clone(),
+            false => self.inherited_ami_type(old),
+        };
         let target = if self.inherits_custom_image(old) {
             Target { version: self.desired.config.version.clone(), ..Target::default() }
         } else {

@@ -43,7 +43,7 @@ impl Planner<'_> {
 
     /// A key that the spec no longer holds is anyone's again as soon as no group has it.
     pub fn forget_withdrawn_keys(&mut self) {
-        let groups: Vec<&Group> = self.groups().collect();
+        let groups: Vec<&Group> = self.own_groups().collect();
         let memory = &self.plan.memory;
         if self.plan.successor.is_some() && self.at.successor.is_none() {
             return;
@@ -71,20 +71,16 @@ impl Planner<'_> {
         }
     }
 
-    fn groups(&self) -> impl Iterator<Item = &Group> {
-        self.at.group.into_iter().chain(self.at.successor)
-    }
-
     /// Those that the spec writes, and the hints for any label or taint that it or a group has.
     fn own_asg_tag_keys(&self) -> BTreeSet<String> {
-        let configs = self.groups().map(|group| &group.config).chain([&self.desired.config]);
+        let configs = self.own_groups().map(|group| &group.config).chain([&self.desired.config]);
         configs.flat_map(|config| self.wanted_asg_tags(config).into_keys()).collect()
     }
 
     /// `None` unless the tags of every Auto Scaling group were read.
     fn asg_tag_keys_in_use(&self) -> Option<BTreeSet<String>> {
         let mut keys = self.own_asg_tag_keys();
-        for group in self.groups() {
+        for group in self.own_groups() {
             for asg in Some(&group.auto_scaling_groups).filter(|asgs| !asgs.is_empty())? {
                 keys.extend(self.facts.asg_tags.get(asg)?.as_ref().ok()?.keys().cloned());
             }

@@ -5,9 +5,11 @@ mod capacity;
 mod compare;
 mod create;
 mod deletion;
+pub mod drain;
 mod existing;
 mod facts;
 mod failed;
+mod fit;
 mod gate;
 mod in_place;
 mod inherit;
@@ -15,6 +17,7 @@ mod keys;
 pub mod ownership;
 pub mod phase;
 mod planner;
+mod rejection;
 mod replace;
 mod roll;
 pub mod rollout;
@@ -27,16 +30,18 @@ mod time;
 
 use jiff::Timestamp;
 
-pub use facts::{Facts, Question, Turn, TurnRequest};
+pub use facts::{Facts, Inquiry, Question, Turn, TurnRequest, WorkloadFacts};
 pub use failed::{bequeaths, remade_group};
 pub use roll::unfinished_roll_message;
 pub use step::{Action, Step, Write};
 pub use time::Time;
 
+use crate::api::drain::DrainStatus;
 use crate::api::memory::Memory;
 use crate::api::status::Successor;
 use crate::api::{Hold, NodeGroup, NodeGroupStatus};
 use crate::model::{Change, Config, Desired, ExternalId, Group, Update};
+use drain::{Forecast, Work};
 use phase::Verdict;
 use planner::Planner;
 use rollout::Outlook;
@@ -64,6 +69,8 @@ pub struct Situation<'a> {
     pub holds: &'a [Hold],
     /// The spec is invalid, which forbids every write.
     pub read_only: bool,
+    /// Nothing will act on the plan, and its reader wants to know what a drain would meet.
+    pub forecasts: bool,
     pub time: Time,
 }
 
@@ -78,6 +85,9 @@ pub struct Plan {
     pub replaces: bool,
     /// With neither a step nor a hold, AWS matches the spec.
     pub step: Option<Step>,
+    /// What goes to the group's cluster, before the step.
+    pub work: Work,
+    pub forecast: Option<Forecast>,
     /// The plan counts on a turn, which acting must reserve first.
     pub turn: Option<TurnRequest>,
     pub holds: Vec<Hold>,
@@ -93,6 +103,7 @@ pub struct Plan {
     pub memory: Memory,
     pub update: Option<Update>,
     pub successor: Option<Successor>,
+    pub drain: Option<DrainStatus>,
     pub verdict: Verdict,
     pub outlook: Outlook,
     pub next_window: Option<Timestamp>,
@@ -109,6 +120,11 @@ pub fn reconcile(situation: &Situation<'_>, facts: &Facts) -> Result<Plan, Quest
 /// Plans for an object that is being deleted.
 pub fn delete(situation: &Situation<'_>, facts: &Facts) -> Result<Plan, Question> {
     Planner::run(situation, facts, Planner::delete_everything)
+}
+
+/// Plans for an object that leaves its groups in AWS.
+pub fn orphan(situation: &Situation<'_>, facts: &Facts) -> Result<Plan, Question> {
+    Planner::run(situation, facts, Planner::leave_everything)
 }
 
 /// The hold to report: the first of those that most need attention, with the words of all that share its reason.

@@ -32,6 +32,9 @@ pub enum Verdict {
     Unwanted,
     /// It is not yet healthy, at rest and as the spec says.
     Unverified,
+    /// The old group's nodes still have pods.
+    Draining,
+    Soaking,
     Unapproved,
     Ready,
 }
@@ -45,6 +48,8 @@ pub fn derive(old: Side, successor: Side, verdict: Verdict) -> Phase {
         Verdict::Unwanted if successor.state.is_some() => Phase::Abandoning,
         _ if is_being_made => Phase::Creating,
         Verdict::Unknown | Verdict::Unwanted | Verdict::Unverified => Phase::Verifying,
+        Verdict::Draining => Phase::Draining,
+        Verdict::Soaking => Phase::Soaking,
         Verdict::Unapproved => Phase::WaitingForApproval,
         Verdict::Ready => Phase::Retiring,
     }
@@ -67,6 +72,8 @@ mod tests {
             (seen(Active), seen(CreateFailed), Verdict::Unknown, Phase::Creating),
             (seen(Active), seen(Degraded), Verdict::Unverified, Phase::Verifying),
             (seen(Active), seen(Active), Verdict::Unknown, Phase::Verifying),
+            (seen(Active), seen(Active), Verdict::Draining, Phase::Draining),
+            (seen(Active), seen(Active), Verdict::Soaking, Phase::Soaking),
             (seen(Active), seen(Active), Verdict::Unapproved, Phase::WaitingForApproval),
             (seen(CreateFailed), seen(Active), Verdict::Ready, Phase::Retiring),
             (doomed, seen(Active), Verdict::Unwanted, Phase::Retiring),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 
+use super::drain::Progress;
 use super::facts::{Flow, Stop, answer};
 use super::{Action, Facts, Plan, Question, Situation};
 use crate::api::node_group::ManagementPolicy;
@@ -19,6 +20,7 @@ pub struct Planner<'a> {
     pub plan: Plan,
     /// Kinds of write to a group that are pausing. Status has room for one attempt of each, which must not be overwritten.
     pub pausing: Vec<(Action, ExternalId)>,
+    pub draining: Progress,
 }
 
 impl<'a> Planner<'a> {
@@ -32,15 +34,18 @@ impl<'a> Planner<'a> {
             memory: at.status.memory.clone(),
             update: at.status.update.clone(),
             successor: at.status.successor.clone(),
+            drain: at.status.drain.clone(),
             ..Plan::default()
         };
         let desired = Cow::Borrowed(at.desired);
-        let mut planner = Self { at, spec: &at.object.spec, facts, desired, plan, pausing: Vec::new() };
+        let (spec, draining) = (&at.object.spec, Progress::default());
+        let mut planner = Self { at, spec, facts, desired, plan, pausing: Vec::new(), draining };
         match decide(&mut planner) {
             Ok(()) => {}
             Err(Stop::Hold(hold)) => planner.hold(hold),
             Err(Stop::Ask(question)) => return Err(question),
         }
+        planner.conclude_drain();
         planner.plan.memory.uncounted_since.take_if(|_| facts.counts.values().all(Result::is_ok));
         let is_replacing = planner.plan.replaces || planner.plan.successor.is_some();
         planner.plan.outlook.can_act =
@@ -74,6 +79,10 @@ impl<'a> Planner<'a> {
 
     pub fn wake_at(&mut self, time: Option<Timestamp>) {
         self.plan.wake = self.plan.wake.into_iter().chain(time).min();
+    }
+
+    pub fn own_groups(&self) -> impl Iterator<Item = &'a Group> + use<'a> {
+        self.at.group.into_iter().chain(self.at.successor)
     }
 
     pub fn comparer(&self) -> Comparer<'_> {

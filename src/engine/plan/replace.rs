@@ -4,10 +4,12 @@ use super::attempt::describe;
 use super::compare::{Diff, Restraint};
 use super::facts::Flow;
 use super::failed::Cause;
+use super::fit::Fit;
 use super::gate::Disruption;
 use super::in_place::Role;
 use super::phase::{self, Side, Verdict};
 use super::planner::Planner;
+use super::roll::WantedRoll;
 use crate::api::node_group::ReplacementPolicy;
 use crate::api::status::{Phase, Successor};
 use crate::api::{Hold, Reason, annotation, tag};
@@ -15,20 +17,6 @@ use crate::engine::diff::{Difference, in_words, summary};
 use crate::engine::record::NO_SIZE;
 use crate::model::owner::suffixed_name;
 use crate::model::{Change, ExternalId, Group, State};
-
-/// Whether the spec asks for this very successor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Fit {
-    /// With a value missing, neither a revert nor a second edit can be told from the first edit.
-    Unknown,
-    /// The old group is what the spec describes.
-    Undone,
-    /// The spec describes a third group, or the successor failed and is to be made again.
-    Overtaken,
-    /// It is wanted, but the policies no longer allow a replacement.
-    Blocked,
-    Wanted,
-}
 
 impl Planner<'_> {
     pub fn may_replace(&self) -> bool {
@@ -64,6 +52,7 @@ impl Planner<'_> {
 
     pub fn replace(&mut self, old: &Group, diff: &Diff) -> Flow {
         let changes = self.permitted(old, &diff.in_place, Role::Outgoing)?;
+        self.review_shrink(old, &changes)?;
         self.change_in_place(old, &changes, None)?;
         let Some(successor) = self.at.successor else { return self.make_successor(old, diff) };
         if successor.tag(tag::OWNER) != Some(self.at.owner) && successor.state() != State::Deleting {
@@ -71,7 +60,12 @@ impl Planner<'_> {
             self.claim(successor, if is_stripped { "putting back the owner tag of" } else { "adopting the successor" });
             return Ok(());
         }
-        let fit = self.fit(old, successor, diff);
+        self.part(|planner| planner.keep_marks(old, successor))?;
+        let fit = self.fit(old, successor, diff)?;
+        if matches!(fit, Fit::Wanted | Fit::Blocked) && self.is_told_to_roll_back(old, successor) {
+            self.plan.verdict = Verdict::Unwanted;
+            return self.reject(old, successor, format!("the annotation {} asked for it", annotation::ROLL_BACK));
+        }
         self.plan.verdict = self.verdict(old, successor, fit)?;
         let (old_id, id) = (&old.id, &successor.id);
         match self.phase(old, successor, self.plan.verdict) {
@@ -81,7 +75,12 @@ impl Planner<'_> {
                 Err(hold.into())
             }
             Phase::Creating if successor.state() == State::CreateFailed => {
-                Err(self.stall(successor, self.cause(successor, false)).into())
+                let cause = self.cause(successor, false);
+                if fit == Fit::Wanted && cause == Cause::None && self.rolls_back_to(old) {
+                    let cause = format!("EKS failed to create {id}: {}", describe(&successor.issues));
+                    return self.reject(old, successor, cause);
+                }
+                Err(self.stall(successor, cause).into())
             }
             Phase::Creating => {
                 self.wait(Reason::Replacing.because(format!("EKS is creating {id} to replace {old_id}")));
@@ -91,7 +90,8 @@ impl Planner<'_> {
             Phase::Verifying => self.await_verification(old, successor),
             Phase::WaitingForApproval => Err(self.unapproved(old, successor).into()),
             Phase::Retiring if self.plan.verdict == Verdict::Unverified => self.await_verification(old, successor),
-            Phase::Retiring => {
+            Phase::Draining | Phase::Soaking | Phase::Retiring => {
+                self.plan.verdict = self.drain_verdict(old);
                 let why = Reason::Replacing.because(format!("deleting {old_id} in favour of {id}"));
                 if self.delete(Disruption::Retire { old, successor }, old, why)? {
                     let unread = self.facts.asg_tags.values().filter_map(|read| read.as_ref().err());
@@ -115,16 +115,19 @@ impl Planner<'_> {
         // The old group may never be able to take over, so a person may say that a failed successor goes all the same.
         let is_hopeless = successor.state() == State::CreateFailed && !is_sound(old) && !self.is_busy(old);
         let disruption = match is_hopeless && self.cause(successor, false) == Cause::Request {
-            true => Disruption::Remake { has_nodes: self.serving(successor)? > 0 },
+            true => Disruption::Remake { group: successor, has_nodes: self.serving(successor)? > 0 },
             false => Disruption::Abandon { successor, old },
         };
+        if fit == Fit::Rejected {
+            self.plan.memory.spend_approval();
+        }
         if self.delete(disruption, successor, why)? && fit == Fit::Undone {
             self.plan.memory.spend_approval();
         }
         Ok(())
     }
 
-    fn phase(&self, old: &Group, successor: &Group, verdict: Verdict) -> Phase {
+    pub fn phase(&self, old: &Group, successor: &Group, verdict: Verdict) -> Phase {
         let side = |group: &Group| Side {
             state: Some(group.state()),
             delete_is_committed: self.plan.memory.delete_is_committed(group.id.name()),
@@ -132,37 +135,18 @@ impl Planner<'_> {
         phase::derive(side(old), side(successor), verdict)
     }
 
-    fn fit(&self, old: &Group, successor: &Group, diff: &Diff) -> Fit {
-        let base = self.plan.successor.as_ref().and_then(|record| record.base_name.as_deref());
-        let has_name = [Some(successor.id.name()), base].contains(&Some(self.at.wanted_name));
-        let is_retried = successor.state() == State::CreateFailed && self.cause(successor, false).is_due();
-        let is_as_written = has_name && !self.is_superseded(successor);
-        // A failed group cannot grow to take the pods back, so a second edit is served once it has gone.
-        let is_the_better =
-            old.state() == State::CreateFailed && !matches!(successor.state(), State::Creating | State::CreateFailed);
-        if !self.desired.unknown.is_empty() {
-            Fit::Unknown
-        } else if diff.immutable.is_empty() && self.at.moves.is_empty() && old.state() != State::CreateFailed {
-            Fit::Undone
-        } else if is_retried || !(is_as_written || is_the_better) {
-            Fit::Overtaken
-        } else if !self.may_replace() {
-            Fit::Blocked
-        } else {
-            Fit::Wanted
-        }
-    }
-
     /// A successor that is to stay is also given its changes here.
     fn verdict(&mut self, old: &Group, successor: &Group, fit: Fit) -> Flow<Verdict> {
         let is_committed = match (self.phase(old, successor, Verdict::Unknown), fit) {
             (Phase::Retiring, _) => true,
-            (_, Fit::Undone | Fit::Overtaken) => return Ok(Verdict::Unwanted),
+            (_, Fit::Undone | Fit::Overtaken | Fit::Rejected) => return Ok(Verdict::Unwanted),
             (Phase::Verifying, Fit::Wanted) => false,
             _ => return Ok(Verdict::Unknown),
         };
         let is_superseded = self.is_superseded(successor);
-        let restraint = Restraint { growth_only: is_superseded, keeps_taints: is_superseded };
+        // There is one drain at a time, so a shrink that needs one waits until the old group is gone.
+        let growth_only = is_superseded || self.drains();
+        let restraint = Restraint { growth_only, keeps_taints: is_superseded, floor: None };
         let changes = self.in_place(successor, restraint, Some(old))?;
         self.change_in_place(successor, &changes, None)?;
         let is_verified = is_sound(successor)
@@ -171,12 +155,16 @@ impl Planner<'_> {
             && !self.is_busy(successor)
             && !self.is_busy(old)
             && self.is_free();
-        let needs_approval = self.spec.replacement_policy == Some(ReplacementPolicy::CreateThenWait) && !is_committed;
-        Ok(match (is_verified, needs_approval && !self.plan.memory.approves(old)) {
+        // After a drain, the approval is asked for last.
+        Ok(match (is_verified, !is_committed && !self.will_drain() && self.lacks_approval(old)) {
             (false, _) => Verdict::Unverified,
             (true, true) => Verdict::Unapproved,
             (true, false) => Verdict::Ready,
         })
+    }
+
+    pub fn lacks_approval(&self, old: &Group) -> bool {
+        self.spec.replacement_policy == Some(ReplacementPolicy::CreateThenWait) && !self.plan.memory.approves(old)
     }
 
     fn await_verification(&mut self, old: &Group, successor: &Group) -> Flow {
@@ -184,21 +172,29 @@ impl Planner<'_> {
             Reason::Replacing.because(format!("{} stays until its successor {} {until}", old.id, successor.id))
         };
         if !is_sound(successor) && !self.is_busy(successor) {
-            return Err(stays(&format!("is healthy: {}", describe(&successor.issues))).into());
+            let hold = stays(&format!("is healthy: {}", describe(&successor.issues)));
+            self.await_health(old, successor, &hold.message)?;
+            return Err(hold.into());
         }
         self.wait(stays("is at rest and tagged"));
         self.keep_place();
         Ok(())
     }
 
-    fn unapproved(&self, old: &Group, successor: &Group) -> Hold {
+    /// An annotation counts only when its value is new.
+    pub fn approval_value<'g>(&self, old: &'g Group) -> &'g str {
+        if self.at.object.annotation(annotation::RETIRE) == Some(old.id.name()) { &old.arn } else { old.id.name() }
+    }
+
+    pub fn unapproved(&self, old: &Group, successor: &Group) -> Hold {
         let (key, name) = (annotation::RETIRE, old.id.name());
         let written = self.at.object.annotation(key);
+        let first = if self.will_drain() { "its nodes are empty, so" } else { "drain the old nodes, then" };
         let mut message = format!(
-            "{} is ready to replace {}: drain the old nodes, then set the annotation {key}={}",
+            "{} is ready to replace {}: {first} set the annotation {key}={}",
             successor.id,
             old.id,
-            if written == Some(name) { &old.arn } else { name }
+            self.approval_value(old)
         );
         if written == Some(name) || written == Some(&old.arn) {
             message += "; its present value may be left from an earlier replacement, so it does not count";
@@ -207,11 +203,12 @@ impl Planner<'_> {
     }
 
     fn make_successor(&mut self, old: &Group, diff: &Diff) -> Flow {
-        let id = self.successor_id(old, diff)?;
+        let upgrade = diff.roll.as_ref().filter(|_| self.upgrades_by_successor(old, diff));
+        let id = self.successor_id(old, diff, upgrade)?;
         // A record with no group is a create that may yet take effect, and there is one successor at a time.
         if let Some(earlier) = self.plan.successor.clone() {
             let is_wanted = self.may_replace() && (!diff.immutable.is_empty() || old.state() == State::CreateFailed);
-            if earlier.name != id.name() || !is_wanted {
+            if earlier.name != id.name() || !(is_wanted || upgrade.is_some()) {
                 return old.id.sibling(&earlier.name).map_or(Ok(()), |earlier| self.await_create(&earlier));
             }
         }
@@ -221,13 +218,14 @@ impl Planner<'_> {
         if self.is_busy(old) {
             self.wait(Reason::Updating.because(format!("replacing {} waits until its update has ended", old.id)));
         }
-        if self.is_busy(old) || !self.is_free() || !self.is_resolved() {
+        let is_whole = self.is_resolved() && (upgrade.is_none() || !self.may_miss_a_difference());
+        if self.is_busy(old) || !self.is_free() || !is_whole || self.has_begun_draining() {
             self.keep_place();
             return Ok(());
         }
-        let what = match &diff.immutable[..] {
+        let what = match &upgrade.map_or(&diff.immutable, |roll| &roll.differences)[..] {
             [] => format!("replacing the failed group {}", old.id),
-            immutable => format!("replacing {} to change {}", old.id, in_words(immutable)),
+            differences => format!("replacing {} to change {}", old.id, in_words(differences)),
         };
         let mut config = self.inherited_config(old, diff)?;
         config.tags.get_or_insert_default().insert(tag::REPLACES.into(), old.id.name().into());
@@ -235,7 +233,10 @@ impl Planner<'_> {
         self.inside_window(&what)?;
         let why = Reason::Replacing.because(format!("EKS is creating {id} to replace {}", old.id));
         let Some(step) = self.create_step(&id, config, self.inherits_custom_image(old), why)? else { return Ok(()) };
-        if self.disrupt(Disruption::MakeSuccessor, &what, step)? {
+        // Two groups that were both rolled back must not bar each other's retries.
+        let by_policy = upgrade.is_some_and(|roll| roll.by_policy) && !self.plan.memory.drain.retry;
+        if self.disrupt(Disruption::MakeSuccessor { by_policy }, &what, step)? {
+            self.plan.memory.drain.retry = false;
             self.plan.memory.forget_groups_but(&[old.id.name(), id.name()]);
             self.plan.successor = Some(Successor {
                 name: id.name().into(),
@@ -249,11 +250,13 @@ impl Planner<'_> {
     }
 
     /// A new name in the spec is taken as it is. The same name needs a suffix, since both groups exist for a while.
-    fn successor_id(&self, old: &Group, diff: &Diff) -> Flow<ExternalId> {
-        let cause: Vec<Change> = diff.immutable.iter().map(Difference::change).collect();
-        let name = match self.rename(old) {
-            Some(_) => self.at.wanted_name.into(),
-            None => suffixed_name(self.at.wanted_name, &(old.id.name(), cause)),
+    fn successor_id(&self, old: &Group, diff: &Diff, upgrade: Option<&WantedRoll>) -> Flow<ExternalId> {
+        let differences = upgrade.map_or(&diff.immutable, |roll| &roll.differences);
+        let cause: Vec<Change> = differences.iter().map(Difference::change).collect();
+        let name = match (self.rename(old), upgrade) {
+            (Some(_), _) => self.at.wanted_name.into(),
+            (None, None) => suffixed_name(self.at.wanted_name, &(old.id.name(), cause)),
+            (None, Some(_)) => suffixed_name(self.at.wanted_name, &(old.id.name(), cause, &self.desired.template)),
         };
         Ok(old.id.sibling(&name).map_err(|error| Reason::InvalidSpec.because(error))?)
     }

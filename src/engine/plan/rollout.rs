@@ -56,7 +56,8 @@ fn rollout_state(status: &NodeGroupStatus, outlook: Outlook) -> Option<RolloutSt
     let holds = claims || (will_retry && had_turn) || (outlook.sees && eks_is_at_work(status));
     let waits =
         outlook.claim == Claim::Waits || (outlook.claim == Claim::KeepsPlace && before == Some(RolloutState::Waiting));
-    match (holds, failed.is_some()) {
+    let was_rolled_back = status.memory.drain.tag().rejected.is_some_and(|rejected| rejected.is_upgrade);
+    match (holds, failed.is_some() || (was_rolled_back && outlook.wants_failed_roll)) {
         (true, true) => Some(RolloutState::Retrying),
         (true, false) => Some(RolloutState::Rolling),
         (false, true) => Some(RolloutState::Stalled),
@@ -103,6 +104,7 @@ mod tests {
         let claim = |claim| Outlook { claim, ..usual };
         let (unable, mended) = (Outlook { can_act: false, ..usual }, Outlook { wants_failed_roll: false, ..usual });
         let successor = |state: &str| format!("successor: {{name: s, atProvider: {{arn: a, status: {state}}}}}");
+        let rolled_back = || "memory: {drain: {tag: n=1 rejected=x of=upgrade}}".to_owned();
         let table = [
             (String::new(), None, usual, None),
             (String::new(), None, claim(Claim::Waits), Some(Waiting)),
@@ -121,6 +123,8 @@ mod tests {
             (roll("Failed", 1), Some(Retrying), mended, None),
             (roll("Failed", 3), Some(Retrying), usual, Some(Stalled)),
             (roll("Failed", 3), Some(Stalled), claim(Claim::Holds), Some(Retrying)),
+            (rolled_back(), None, usual, Some(Stalled)),
+            (rolled_back(), Some(Rolling), claim(Claim::Holds), Some(Retrying)),
             (successor("CREATING"), None, usual, Some(Rolling)),
             (successor("ACTIVE"), Some(Rolling), usual, None),
             (successor("DELETING"), None, usual, Some(Rolling)),

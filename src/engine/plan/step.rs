@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::api::Hold;
+use crate::model::drain_tag::DrainTag;
 use crate::model::{AsgTags, Config, ConfigPatch, ExternalId, Roll, Tags, TemplateContent, digest};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +47,15 @@ pub enum Write {
         asg: String,
         keys: BTreeSet<String>,
     },
+    /// An empty one is removed.
+    DrainTag {
+        asg: String,
+        tag: DrainTag,
+    },
+    /// Each lowers the desired size by one.
+    Terminate {
+        instances: Vec<String>,
+    },
     CreateTemplate {
         name: String,
         content: TemplateContent,
@@ -80,6 +90,8 @@ pub enum Action {
     Untag,
     TagAsg,
     UntagAsg,
+    DrainTag,
+    Terminate,
     Template,
 }
 
@@ -99,6 +111,8 @@ impl Action {
             Self::Untag => "untag",
             Self::TagAsg => "tagAutoScalingGroup",
             Self::UntagAsg => "untagAutoScalingGroup",
+            Self::DrainTag => "drainTag",
+            Self::Terminate => "terminate",
             Self::Template => "launchTemplate",
         }
     }
@@ -116,6 +130,8 @@ impl Write {
             Self::Untag { .. } => Action::Untag,
             Self::TagAsg { .. } => Action::TagAsg,
             Self::UntagAsg { .. } => Action::UntagAsg,
+            Self::DrainTag { .. } => Action::DrainTag,
+            Self::Terminate { .. } => Action::Terminate,
             Self::CreateTemplate { .. }
             | Self::CreateTemplateVersion { .. }
             | Self::SetDefaultTemplateVersion { .. }
@@ -132,7 +148,9 @@ impl Write {
             Self::Delete { .. } => "DeleteNodegroup",
             Self::Tag { .. } => "TagResource",
             Self::Untag { .. } => "UntagResource",
-            Self::TagAsg { .. } => "CreateOrUpdateTags",
+            Self::DrainTag { tag, .. } if tag.is_empty() => "DeleteTags",
+            Self::TagAsg { .. } | Self::DrainTag { .. } => "CreateOrUpdateTags",
+            Self::Terminate { .. } => "TerminateInstanceInAutoScalingGroup",
             Self::UntagAsg { .. } => "DeleteTags",
             Self::CreateTemplate { .. } => "CreateLaunchTemplate",
             Self::CreateTemplateVersion { .. } => "CreateLaunchTemplateVersion",

@@ -8,26 +8,30 @@ use serde_json::json;
 
 use super::*;
 use crate::engine::testing::{OWNER, desired, group};
-use crate::model::{Cluster, Count, Field};
+use crate::model::{AsgTag, Cluster, Field, Instance, InstanceState, ScalingGroup};
 
 /// Each text is YAML, merged into a spec, a group or a status that is settled.
 #[derive(Clone, Copy, Debug)]
-struct Case {
-    spec: &'static str,
-    group: Option<&'static str>,
-    successor: Option<&'static str>,
-    memory: &'static str,
+pub struct Case {
+    pub spec: &'static str,
+    pub group: Option<&'static str>,
+    pub successor: Option<&'static str>,
+    pub memory: &'static str,
     /// The desired and the serving instances of the group and of its successor.
-    counts: [(i32, i32); 2],
-    unknown: &'static [Field],
-    has_turn: bool,
+    pub counts: [(i32, i32); 2],
+    pub unknown: &'static [Field],
+    pub has_turn: bool,
 }
 
-const SETTLED: Case =
+pub const SETTLED: Case =
     Case { spec: "", group: Some(""), successor: None, memory: "", counts: [(4, 4); 2], unknown: &[], has_turn: true };
 const CLOSED: &str = "upgrade: {windows: [{start: '12:00', duration: 1h}]}";
 
 fn plan(case: Case, more_spec: &str) -> Plan {
+    plan_with(case, more_spec, WorkloadFacts::default())
+}
+
+pub fn plan_with(case: Case, more_spec: &str, workload: WorkloadFacts) -> Plan {
     let mut spec = "forProvider: {nodeRoleArn: role, subnetIds: [subnet-a], instanceTypes: [m5.large]}".value();
     [case.spec, more_spec].into_iter().for_each(|patch| merge(&mut spec, &patch.value()));
     let object: NodeGroup = serde_json::from_value(json!({"metadata": {"name": "workers"}, "spec": spec})).unwrap();
@@ -51,9 +55,10 @@ fn plan(case: Case, more_spec: &str) -> Plan {
         desired: &desired,
         holds: &[],
         read_only: false,
+        forecasts: false,
         time: Time { now: "2026-01-01T00:00:00Z".parse().unwrap(), scale: 1, poll_interval: Duration::from_secs(60) },
     };
-    let mut facts = Facts::default();
+    let mut facts = Facts { workload, ..Facts::default() };
     loop {
         match reconcile(&situation, &facts) {
             Ok(plan) => return plan,
@@ -69,10 +74,17 @@ fn answer(question: Question, case: Case, facts: &mut Facts) {
             facts.cluster = Some(Ok(Some(Arc::new(cluster))));
         }
         Question::History => facts.history = Some(Ok(Vec::new())),
-        Question::AsgTags { asg } => drop(facts.asg_tags.insert(asg, Ok(Default::default()))),
+        Question::AsgTags { asg } => {
+            let stored = case.memory.value()["drain"]["tag"].as_str().filter(|_| asg == "workers").map(Into::into);
+            let tag = stored.map(|value| (crate::api::tag::DRAIN.into(), AsgTag { value, propagate_at_launch: false }));
+            facts.asg_tags.insert(asg, Ok(tag.into_iter().collect()));
+        }
         Question::Count { asg } => {
             let (desired, in_service) = case.counts[usize::from(asg == "next")];
-            facts.counts.insert(asg, Ok(Some(Count { desired, in_service })));
+            let instance =
+                |index| Instance { id: format!("{asg}-{index}"), zone: "a".into(), state: InstanceState::Serving };
+            let instances = (0..in_service).map(instance).collect();
+            facts.counts.insert(asg, Ok(Some(ScalingGroup { desired, instances })));
         }
         Question::Turn(_) => facts.turn = Some(if case.has_turn { Turn::Granted } else { Turn::Queued(String::new()) }),
         other => panic!("{other:?} has no answer"),

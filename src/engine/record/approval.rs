@@ -1,20 +1,34 @@
-//! `paddock.dev/retire`. A name can come back and an annotation can stay, so an approval is tied to one group's ARN.
+//! Annotations that name a group. A name can come back and an annotation can stay, so each is tied to one group's ARN.
 
 use crate::api::memory::{Approval, Memory};
 use crate::api::{NodeGroup, NodeGroupStatus, annotation};
 use crate::model::Group;
 
-/// A new value approves the group that status knows by that name. After lost status it knows none.
+/// A new value stands for the group that status knows by that name. After lost status it knows none.
 pub(super) fn take_in(object: &NodeGroup, status: &mut NodeGroupStatus) {
-    let value = object.annotation(annotation::RETIRE);
-    if value == status.memory.approval.as_ref().map(|approval| approval.value.as_str()) {
-        return;
+    let old = status.identity.as_ref().and_then(|it| Some((&it.node_group_name, it.arn.as_ref()?)));
+    let successor = status.successor.as_ref().and_then(|it| Some((&it.name, &it.at_provider.as_ref()?.arn)));
+    // Gives whether the value is new.
+    let follow = |key: &str, known: &mut Option<Approval>, groups: &[Option<(&String, &String)>]| {
+        let value = object.annotation(key);
+        let is_new = value != known.as_ref().map(|known| known.value.as_str());
+        if is_new {
+            *known = value.map(|value| {
+                let named = groups.iter().flatten().find(|(name, _)| *name == value).map(|(_, arn)| (*arn).clone());
+                Approval {
+                    value: value.into(),
+                    arn: if value.starts_with("arn:") { Some(value.into()) } else { named },
+                }
+            });
+        }
+        is_new
+    };
+    let memory = &mut status.memory;
+    follow(annotation::RETIRE, &mut memory.approval, &[old]);
+    follow(annotation::ROLL_BACK, &mut memory.drain.roll_back, &[successor]);
+    if follow(annotation::SKIP_DRAIN, &mut memory.drain.skip, &[old, successor]) {
+        (memory.drain.skipping, memory.drain.lifting_since) = (false, None);
     }
-    status.memory.approval = value.map(|value| {
-        let named = status.identity.as_ref().filter(|identity| identity.node_group_name == value);
-        let arn = if value.starts_with("arn:") { Some(value.into()) } else { named.and_then(|it| it.arn.clone()) };
-        Approval { value: value.into(), arn }
-    });
 }
 
 impl Memory {

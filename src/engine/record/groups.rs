@@ -66,6 +66,7 @@ fn record_ours(sighting: &Sighting<'_>, group: &Group, status: &mut NodeGroupSta
     let (identity, memory) = (status.identity.get_or_insert_default(), &mut status.memory);
     if group.id != *sighting.id {
         memory.forget_group(sighting.id.name());
+        memory.drain.forget_group(true);
         status.update = None;
         identity.node_group_name = group.id.name().into();
         identity.base_name = base_name(group, sighting.wanted_name);
@@ -131,6 +132,7 @@ fn record_absence(sighting: &Sighting<'_>, draft: &mut StatusDraft) {
     let was_expected = memory.delete_is_committed(id.name()) || object.metadata.deletion_timestamp.is_some();
     if existed {
         memory.forget_group(id.name());
+        memory.drain.forget_group(false);
         pins::hand_over(&mut status.resolved);
     }
     status.at_provider = foreign.filter(|_| only_observes(&object.spec)).map(Into::into);

@@ -3,6 +3,7 @@
 //! Status may be lost, old, or of an earlier release. All that makes up for that is here, and none of it calls AWS.
 
 mod approval;
+mod drain;
 mod groups;
 mod history;
 mod lost;
@@ -11,6 +12,7 @@ mod released;
 #[cfg(test)]
 mod tests;
 
+pub use drain::may_be_draining;
 pub use groups::{Sighting, take_in};
 pub use history::{past_rolls, size_was_sent, unfinished_rolls};
 pub use lost::{NO_SIZE, Trust, is_restored, size_baseline, trust};
@@ -54,6 +56,7 @@ fn honour_request(object: &NodeGroup, status: &mut NodeGroupStatus) {
     if requested.is_some() && requested != memory.requested_at.as_deref() {
         memory.reset_retries();
         memory.unfinished_roll = None;
+        memory.drain.honour_request(status.successor.is_some());
         memory.requested_at = requested.map(Into::into);
     }
 }

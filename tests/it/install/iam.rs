@@ -28,8 +28,10 @@ pub fn assert_allowed(mut actions: BTreeSet<String>) {
 #[test]
 fn the_controllers_policy_is_exactly_what_its_features_need() {
     let w = World::start();
+    w.cluster();
     let role = format!("arn:aws:iam::{ACCOUNT}:role/paddock-own");
     w.aws.allow_assume_role(&role, None);
+    w.aws.set_access_entry(CLUSTER, &role, Some(&["paddock"]));
     w.aws.put_parameter("/paddock/max", "3");
     w.aws.put_export("team", "data");
     w.aws.put_stack("iam", json!({"outputs": {"Role": ROLE}}));
@@ -63,6 +65,8 @@ forProvider:
         "workers",
         "forProvider: {scalingConfig: {minSize: 2}, tags: {team: null, owner: data}, autoScalingGroupTags: null}",
     );
+    w.wait_synced("workers");
+    w.edit("workers", "{drain: {}, forProvider: {scalingConfig: {minSize: 1, desiredSize: 1}}}");
     w.wait_synced("workers");
     for version in 1..10 {
         if w.aws.count("DeleteLaunchTemplateVersions") == 0 {

@@ -20,7 +20,7 @@ fn a_size_that_is_edited_during_a_roll_is_said_to_wait() {
     w.settled("workers", "forProvider: {version: '1.32'}");
     let _rolling = w.aws.hold(Phase::Roll);
     w.edit("workers", "forProvider: {version: '1.33'}");
-    w.wait_calls("UpdateNodegroupVersion", 1);
+    w.wait_for("workers", |it| it["status"]["update"].is_object());
     w.edit("workers", "forProvider: {scalingConfig: {maxSize: 9}}");
 
     let said = "is in progress: version from 1.32 to 1.33; these wait until it ends: scalingConfig.maxSize from 3 to 9";

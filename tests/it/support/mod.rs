@@ -12,6 +12,7 @@
 //! other objects are `ConfigMap/sizes` or `ec2.aws.upbound.io/v1beta1/Subnet/a`.
 
 mod cli;
+mod cluster;
 mod metrics;
 mod objects;
 mod waiting;
@@ -19,7 +20,7 @@ mod world;
 
 pub use paddock_dev::{
     Moment, Verdict, corpus,
-    harness::{ControlPlane, Controller, Kube, Proxy, Scratch, poll},
+    harness::{ControlPlane, Controller, Kube, Proxy, Scratch, poll, workload::*},
     json::{Doc, Lenient, merge},
     repository,
     sim::{ACCOUNT, CLUSTER, Call, Change, Failure, Fault, Outcome, Phase, REGION, ROLE, SUBNETS, Sim, VPC},
@@ -27,4 +28,4 @@ pub use paddock_dev::{
 };
 pub use serde_json::{Value, json};
 
-pub use self::{cli::*, metrics::*, objects::*, world::*};
+pub use self::{cli::*, cluster::*, metrics::*, objects::*, world::*};

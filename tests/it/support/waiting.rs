@@ -130,6 +130,7 @@ impl World {
                 let _ = writeln!(report, "{call}");
             }
         }
+        report += &self.cluster_report();
         if let Some(controller) = self.started_controller() {
             let _ = writeln!(report, "--- the controller's log\n{}", controller.log_tail(20));
         }

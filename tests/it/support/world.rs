@@ -11,7 +11,7 @@ use std::{
 
 use paddock_dev::{harness::Launch, sim::Server};
 
-use super::{ControlPlane, Controller, Kube, PADDOCK, Proxy, Scratch, Sim, Verdict};
+use super::{ControlPlane, Controller, Kube, PADDOCK, Proxy, Scratch, Sim, Verdict, WorkloadCluster};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -33,6 +33,7 @@ pub struct World {
     pub scratch: Scratch,
     pub(super) kubeconfig: PathBuf,
     controller: OnceLock<Controller>,
+    pub(super) cluster: OnceLock<WorkloadCluster>,
     aws_server: Server,
     setup: Setup,
 }
@@ -109,6 +110,7 @@ impl Setup {
             scratch: Scratch::new().unwrap(),
             kubeconfig,
             controller: OnceLock::new(),
+            cluster: OnceLock::new(),
             setup: self,
         }
     }
@@ -190,6 +192,7 @@ impl Drop for World {
         // A hook may hold the very thing that holds it.
         self.aws.hook(|_, _| Verdict::Proceed);
         self.proxy.hook(|_, _| Verdict::Proceed);
+        self.give_back_cluster();
         if !std::thread::panicking() {
             crate::install::iam::assert_allowed(self.aws.actions());
         }

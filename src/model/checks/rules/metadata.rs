@@ -23,6 +23,7 @@ pub fn rules(group: &mut Scope) {
     tags.refuse("", Longer(50), "must have at most 50 entries");
     tags.refuse("", Repeats("key"), "must not hold a key twice: keep one of the two");
     tags.refuse("*.key", like("^eks:"), "is one of the tags by which EKS manages the group: leave it out");
+    tags.refuse("*.key", like(r"^paddock\.dev/drain$"), "is the tag in which Paddock records a drain: leave it out");
     tag(tags, "*.key", "*.value");
 }
 

@@ -21,8 +21,28 @@ pub fn rules(spec: &mut Scope) {
         [("replacementPolicy", like("^Create")), ("forProvider.tags", Longer(48))],
         "must have at most 48 entries under this replacementPolicy: a successor also carries paddock.dev/replaces",
     );
+    spec.forbid(
+        "forProvider.tags",
+        [("upgrade.strategy", like("^BlueGreen$")), ("forProvider.tags", Longer(48))],
+        "must have at most 48 entries under the strategy BlueGreen: a successor also carries paddock.dev/replaces",
+    );
+    spec.forbid(
+        "upgrade.strategy",
+        [("upgrade.strategy", like("^BlueGreen$")), ("drain", Unset)],
+        "moves the pods by draining: add drain: {}",
+    );
+    drain(&mut spec.at("drain"));
     upgrade(&mut spec.at("upgrade"));
     parameters(&mut spec.at("parameters"));
+}
+
+fn drain(drain: &mut Scope) {
+    let batch = "must be a number of nodes, 1 or more, or a percentage from 1% to 100%";
+    drain.refuse("batch", Below(1), batch);
+    drain.require("batch", r"^([1-9]\d{0,8}|([1-9]\d?|100)%)$", batch);
+    drain.require("timeout", DURATION, "must be hours, minutes and seconds, such as 30m or 1h30m");
+    drain.refuse("timeout", like("^(0+[hms])+$"), "would leave a batch no time: write a time such as 30m");
+    drain.require("soak", DURATION, "must be hours, minutes and seconds, such as 1h; a day is 24h");
 }
 
 fn upgrade(upgrade: &mut Scope) {

@@ -1,0 +1,71 @@
+//! Finding a group's nodes and their pods. A node is the group's only if its Auto Scaling group has the instance.
+
+use std::collections::BTreeSet;
+
+use super::Job;
+use crate::engine::plan::facts::{Flow, answer, reply};
+use crate::engine::plan::planner::Planner;
+use crate::engine::plan::{Inquiry, Question};
+use crate::model::workload::{Node, Pod};
+use crate::model::{Group, Instance};
+
+impl<'a> Planner<'a> {
+    /// EKS's figure cannot stand in here, so a failure holds.
+    pub(super) fn instances_of(&self, groups: &[&Group]) -> Flow<Vec<&'a Instance>> {
+        let mut instances = Vec::new();
+        for asg in groups.iter().flat_map(|group| &group.auto_scaling_groups) {
+            let found = answer(self.facts.counts.get(asg), || Question::Count { asg: asg.clone() })?;
+            instances.extend(found.iter().flat_map(|found| &found.instances));
+        }
+        Ok(instances)
+    }
+
+    /// In order of name. With no instance, the cluster is not asked.
+    pub(super) fn nodes_of(&self, groups: &[&Group]) -> Flow<Vec<&'a Node>> {
+        self.nodes_on(groups, &self.instances_of(groups)?)
+    }
+
+    pub(super) fn nodes_on(&self, groups: &[&Group], instances: &[&Instance]) -> Flow<Vec<&'a Node>> {
+        let facts = &self.facts.workload;
+        facts.require(&facts.nodes, instances.iter().map(|instance| &instance.id), |missing| Inquiry::Nodes {
+            groups: groups.iter().map(|group| group.id.name().into()).collect(),
+            instances: missing.into_iter().collect(),
+        })?;
+        let mut nodes: Vec<&Node> = instances.iter().filter_map(|it| facts.nodes.get(&it.id)).flatten().collect();
+        nodes.sort_by_key(|node| &node.name);
+        Ok(nodes)
+    }
+
+    /// Each pod with its node.
+    pub(super) fn pods_on(&self, nodes: &[&'a Node]) -> Flow<Vec<(&'a Node, &'a Pod)>> {
+        let facts = &self.facts.workload;
+        facts.require(&facts.pods, nodes.iter().map(|node| &node.name), Inquiry::Pods)?;
+        let of = |node: &'a Node| self.known_pods(node).into_iter().flatten().map(move |pod| (node, pod));
+        Ok(nodes.iter().flat_map(|node| of(node)).collect())
+    }
+
+    /// `None` unless this pass has read them.
+    pub(super) fn known_pods(&self, node: &Node) -> Option<std::slice::Iter<'a, Pod>> {
+        self.facts.workload.pods.get(&node.name).map(|pods| pods.iter())
+    }
+
+    /// Every node of the cluster is in a group that is being deleted, by Paddock or by anyone.
+    pub(super) fn is_teardown(&self, job: &Job<'_>) -> Flow<bool> {
+        let facts = &self.facts.workload;
+        let instances: BTreeSet<String> = self.instances_of(&job.givers)?.iter().map(|it| it.id.clone()).collect();
+        let mut groups: Vec<String> = Vec::new();
+        loop {
+            let Some(found) = facts.other_node.get(&groups) else {
+                return Err(facts.ask(Inquiry::OtherNode { groups, instances }));
+            };
+            let Some(node) = found else { return Ok(true) };
+            let name = node.group.as_ref().filter(|name| !groups.contains(name));
+            let Some(id) = name.and_then(|name| self.at.id.sibling(name).ok()) else { return Ok(false) };
+            let group = reply(self.facts.neighbours.get(id.name()), || Question::Neighbour(id.clone()))?;
+            if !matches!(group, Ok(Some(group)) if group.state().is_going()) {
+                return Ok(false);
+            }
+            groups.push(id.name().into());
+        }
+    }
+}
