@@ -80,7 +80,12 @@ fn a_crash_or_a_lost_reply_at_any_write_ends_like_an_undisturbed_run() {
 }
 
 fn points(story: &Story, reference: &Run) -> Vec<Point> {
-    let mishaps = Mishap::ALL.into_iter().filter(|it| *it != Mishap::KillAfterAndDelete || story.may_be_abandoned);
+    let mishaps = Mishap::ALL.into_iter().filter(|mishap| match mishap {
+        Mishap::KillAfterAndDelete => story.may_be_abandoned,
+        // Lost status forgets which keys Paddock applied, so the other stories end differently.
+        Mishap::KillAfterAndLoseStatus => story.has_pods,
+        _ => true,
+    });
     mishaps
         .flat_map(|mishap| reference.writes.iter().map(move |write| Point { write: write.clone(), mishap }))
         .collect()

@@ -20,7 +20,7 @@ pub struct Run {
 pub fn run(story: &Story, point: Option<&Point>) -> Run {
     let w = arrange(story);
     let history_before = w.aws.history().len();
-    let seen = trap::set(&w, point);
+    let seen = trap::set(&w, story, point);
     (story.when)(&w);
 
     let mishap = point.map(|point| point.mishap);
@@ -30,6 +30,9 @@ pub fn run(story: &Story, point: Option<&Point>) -> Run {
             abandoned = mishap == Some(Mishap::KillAfterAndDelete);
             if abandoned {
                 w.delete(NAME);
+            }
+            if mishap == Some(Mishap::KillAfterAndLoseStatus) && w.find(NAME).is_some() {
+                w.wipe_status(NAME);
             }
             w.run();
             restarted = true;
@@ -43,7 +46,7 @@ pub fn run(story: &Story, point: Option<&Point>) -> Run {
 
     // From here on nothing strikes, and a fresh controller must find nothing to do.
     w.controller().kill();
-    trap::set(&w, None);
+    trap::set(&w, story, None);
     w.run();
     let end = end_state(&w);
     if w.find(NAME).is_some() {
@@ -51,6 +54,11 @@ pub fn run(story: &Story, point: Option<&Point>) -> Run {
     } else {
         assert_eq!(w.aws.groups(), [format!("{CLUSTER}:{BYSTANDER}")], "a group was left behind");
         assert_eq!(w.aws.templates().len(), 1, "a template was left behind");
+    }
+    if story.has_pods {
+        assert_eq!(w.cluster().lost_pods(), [""; 0]);
+        assert!(w.cluster().fewest_ready(WEB) >= 2, "the budget was broken");
+        w.assert_no_marks();
     }
     let history = w.aws.history().split_off(history_before);
     if abandoned {
@@ -64,7 +72,7 @@ pub fn run(story: &Story, point: Option<&Point>) -> Run {
 
 fn arrange(story: &Story) -> World {
     let w = World::setup().flag("--poll-interval", "100ms").flag("--time-scale", "240").start();
-    w.aws.add_group(BYSTANDER, "tags: {paddock.dev/owner: other/team/workers}");
+    story.has_pods.then(|| w.cluster());
     w.aws.add_template(BYSTANDER, "KeyName: theirs");
     w.aws.hook(trap::pace(w.aws.clone()));
     w.controller().wait_until_ready().unwrap();
@@ -74,6 +82,13 @@ fn arrange(story: &Story) -> World {
         w.wait_for(NAME, |it| it["status"]["atProvider"]["scalingConfig"]["desiredSize"] == 3);
         w.wait_polls(2);
     }
+    if story.has_pods {
+        w.cluster().wait_for_nodes();
+        w.deploy(WEB, 3, "");
+        w.set_budget(WEB, 2);
+    }
+    w.aws.add_group(BYSTANDER, "tags: {paddock.dev/owner: other/team/workers}");
+    story.has_pods.then(|| w.cluster().wait_for_nodes());
     w
 }
 
@@ -85,7 +100,10 @@ fn settle(w: &World, story: &Story, recover: &mut impl FnMut()) {
         recover();
         let object = w.find(NAME);
         story.meanwhile.zip(object.as_ref()).into_iter().for_each(|(act, object)| act(w, object));
-        let done = object.as_ref().is_none_or(|it| is_synced(it) && it["metadata"]["deletionTimestamp"].is_null());
+        let done = object.as_ref().is_none_or(|it| {
+            let has_ended = is_current(it) && is_true(it, "Ready") && reason(it) == story.ends;
+            has_ended && it["metadata"]["deletionTimestamp"].is_null()
+        });
         let (writes, polls) = (activity(), w.aws.count("DescribeNodegroup"));
         match since {
             Some((before, first_poll)) if done && before == writes => object.is_none() || polls >= first_poll + 3,
@@ -136,6 +154,8 @@ fn end_state(w: &World) -> Value {
         group["subnets"] = json!(group["subnets"].sorted());
         let mut tags = w.aws.scaling_group_tags(&id);
         tags.remove("eks:nodegroup-name");
+        // The first word counts the tag's writes.
+        tags.entry("paddock.dev/drain".into()).and_modify(|(value, _)| drop(value.drain(..value.find(' ').unwrap())));
         group["scalingGroupTags"] = json!(tags);
         end[role_of(&id)] = without_namespace(&group);
     }

@@ -16,6 +16,10 @@ pub struct Story {
     pub then: &'static str,
     /// Whether deleting the object at any point must leave nothing in AWS.
     pub may_be_abandoned: bool,
+    /// The group has three pods under a budget of two, and its writes to their cluster are swept too.
+    pub has_pods: bool,
+    /// The reason of `Synced` at the end, if the object is still there.
+    pub ends: &'static str,
 }
 
 const PLAIN: &str = "
@@ -55,6 +59,8 @@ const CREATE: Story = Story {
     meanwhile: None,
     then: CREATED,
     may_be_abandoned: true,
+    has_pods: false,
+    ends: "InSync",
 };
 
 const DELETE: Story = Story {
@@ -78,7 +84,16 @@ fn approve_once_shrunk(w: &World, object: &Value) {
     }
 }
 
-pub const STORIES: [Story; 11] = [
+const DRAINED: Story = Story {
+    name: "blue-green",
+    given: Some("{drain: {batch: 2, soak: 1s}, upgrade: {strategy: BlueGreen}, forProvider: {version: '1.32'}}"),
+    when: |w| drop(w.edit(NAME, "forProvider: {version: '1.33'}")),
+    then: "successor CREATING, successor ACTIVE, workers DELETING, workers Gone",
+    has_pods: true,
+    ..CREATE
+};
+
+pub const STORIES: [Story; 15] = [
     CREATE,
     Story {
         name: "update",
@@ -146,4 +161,24 @@ pub const STORIES: [Story; 11] = [
         ..CREATE
     },
     Story { name: "template-deletion", given: Some(WITH_TEMPLATE), ..DELETE },
+    DRAINED,
+    Story {
+        name: "roll-back",
+        when: |w| {
+            w.cluster().add_flaw(Flaw::PodsNeverReady, |group| group["version"] == "1.33");
+            w.edit(NAME, "{drain: {timeout: 2s, onTimeout: RollBack}, forProvider: {version: '1.33'}}");
+        },
+        then: "successor CREATING, successor ACTIVE, successor DELETING, successor Gone",
+        // Its pods could get ready nowhere else.
+        may_be_abandoned: false,
+        ends: "RolledBack",
+        ..DRAINED
+    },
+    Story {
+        name: "drained-shrink",
+        when: |w| drop(w.edit(NAME, "forProvider: {scalingConfig: {desiredSize: 1}}")),
+        then: "workers Resized { from: 3, to: 2 }, workers Resized { from: 2, to: 1 }",
+        ..DRAINED
+    },
+    Story { name: "drained-deletion", when: |w| w.delete(NAME), then: DELETED, may_be_abandoned: false, ..DRAINED },
 ];

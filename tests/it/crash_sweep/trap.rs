@@ -5,7 +5,7 @@ use std::{collections::HashMap, fmt, sync::Arc};
 use paddock_dev::harness::ProxiedRequest;
 use parking_lot::Mutex;
 
-use super::stories::NAME;
+use super::stories::{NAME, Story};
 use crate::support::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,12 +14,15 @@ pub enum Mishap {
     KillAfter,
     /// The object is deleted before the controller is back.
     KillAfterAndDelete,
+    /// The object loses its status before the controller is back.
+    KillAfterAndLoseStatus,
     /// Of the write and of its first repeats, so that a client's own retries do not hide the loss.
     LoseReply,
 }
 
 impl Mishap {
-    pub const ALL: [Self; 4] = [Self::KillBefore, Self::KillAfter, Self::KillAfterAndDelete, Self::LoseReply];
+    pub const ALL: [Self; 5] =
+        [Self::KillBefore, Self::KillAfter, Self::KillAfterAndDelete, Self::KillAfterAndLoseStatus, Self::LoseReply];
 }
 
 const REPEATS_LOST: usize = 2;
@@ -81,7 +84,7 @@ pub fn pace(aws: Sim) -> impl Fn(Moment, &Call) -> Verdict + Send + Sync {
     }
 }
 
-pub fn set(w: &World, point: Option<&Point>) -> Arc<Mutex<Seen>> {
+pub fn set(w: &World, story: &Story, point: Option<&Point>) -> Arc<Mutex<Seen>> {
     let seen = Arc::<Mutex<Seen>>::default();
     let (controller, kube) = (w.controller().clone(), w.kube.clone());
     let trap = Arc::new(Trap { point: point.cloned(), controller, kube, seen: seen.clone() });
@@ -90,6 +93,10 @@ pub fn set(w: &World, point: Option<&Point>) -> Arc<Mutex<Seen>> {
         pace(moment, call);
         aws_trap.on_aws(moment, call)
     });
+    if story.has_pods {
+        let trap = trap.clone();
+        w.cluster().proxy.hook(move |moment, request| trap.on_cluster(moment, request));
+    }
     w.proxy.hook(move |moment, request| trap.on_kubernetes(moment, request));
     seen
 }
@@ -122,6 +129,11 @@ impl Trap {
         self.on_write(moment, false, kind, &request.body)
     }
 
+    fn on_cluster(&self, moment: Moment, request: &ProxiedRequest) -> Verdict {
+        let kind = if request.is_about("eviction") { "eviction" } else { "node" };
+        if request.is_write() { self.on_write(moment, false, kind, &request.body) } else { Verdict::Proceed }
+    }
+
     fn on_write(&self, moment: Moment, to_aws: bool, kind: &str, body: &Value) -> Verdict {
         let mut seen = self.seen.lock();
         if moment == Moment::Before {
@@ -140,7 +152,8 @@ impl Trap {
             (Mishap::LoseReply, Moment::After) if seen.repeats_lost < REPEATS_LOST => {
                 seen.repeats_lost += usize::from(seen.struck);
             }
-            (Mishap::KillBefore, Moment::Before) | (Mishap::KillAfter | Mishap::KillAfterAndDelete, Moment::After) => {
+            (Mishap::KillBefore, Moment::Before)
+            | (Mishap::KillAfter | Mishap::KillAfterAndDelete | Mishap::KillAfterAndLoseStatus, Moment::After) => {
                 self.controller.kill();
                 seen.marked = None;
             }
