@@ -1,13 +1,23 @@
-//! What `cargo demo --once` runs.
+//! What `cargo demo` shows, and what it tells its user to type.
 
-use paddock_dev::demo::Demo;
+use paddock_dev::{demo::Demo, harness::clean_command};
 
 use crate::support::*;
 
 #[test]
-fn the_demo_shows_the_example_on_its_way_to_ready() {
-    let mut shown = Vec::new();
-    Demo::start(PADDOCK.as_ref(), &mut shown).and_then(|mut demo| demo.create_example()).unwrap();
+fn the_demo_shows_the_example_on_its_way_to_ready_and_through_an_upgrade() {
+    let (mut shown, home) = (Vec::new(), Scratch::new().unwrap());
+    let mut demo = Demo::start(PADDOCK.as_ref(), &mut shown).unwrap();
+    demo.create_example().and_then(|()| demo.upgrade_example()).unwrap();
+
+    // The shell has settings of its own, which lead to a port where nothing listens.
+    let commands =
+        "paddock plan examples/selectors.yaml; paddock import --cluster prod; kubectl --kubeconfig $PROD get pdb";
+    let mut shell = clean_command("sh", home.path());
+    shell.current_dir(repository()).env("AWS_ENDPOINT_URL_EKS", "http://127.0.0.1:1").env("AWS_PROFILE", "own");
+    let typed = run_with_input(&mut shell, format!("{}\n{commands}", demo.exports().unwrap()));
+    assert_contains(typed.exits(0), &["No changes", "clusterName: prod", "ALLOWED DISRUPTIONS"]);
+    drop(demo);
 
     assert_contains(
         &String::from_utf8(shown).unwrap(),
@@ -16,6 +26,10 @@ fn the_demo_shows_the_example_on_its_way_to_ready() {
             "CreateNodegroup prod:workers",
             "Ready=True",
             "2 m7g.large nodes on AL2023_ARM_64_STANDARD, in subnet-a and subnet-b.",
+            "4 on workers\n",
+            "Soaking",
+            "4 on workers-",
+            "At least 3 of 4 pods were ready at all times, and 0 went with a node.",
         ],
     );
 }

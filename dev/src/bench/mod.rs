@@ -3,6 +3,7 @@
 //! Memory and CPU are the controller's process alone, as Linux's `/proc` shows it.
 
 mod creation;
+mod drain;
 mod files;
 mod fleet;
 mod footprint;
@@ -67,6 +68,8 @@ enum Part {
     Failing,
     /// Ten times the fleet
     Tenfold,
+    /// Draining 100 nodes with 2,000 pods, beside kubectl drain
+    Drain,
     /// convert and validate, on a file and on one ten times its size
     Files,
 }
@@ -104,11 +107,12 @@ impl Bench {
             }
         }
         type Run = fn(&Bench) -> Result<()>;
-        let others: [(Part, Run); 5] = [
+        let others: [(Part, Run); 6] = [
             (Part::Creation, creation::run),
             (Part::Isolation, trouble::isolation),
             (Part::Tenant, tenant::run),
             (Part::Failing, trouble::failing),
+            (Part::Drain, drain::run),
             (Part::Files, files::run),
         ];
         others.into_iter().filter(|(part, _)| self.wants(*part)).try_for_each(|(_, run)| run(self))

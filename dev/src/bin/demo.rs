@@ -5,7 +5,7 @@ use paddock_dev::{demo::Demo, harness::build_paddock};
 #[derive(Parser)]
 #[command(bin_name = "cargo demo")]
 struct Options {
-    /// Exit once the example is Ready, instead of staying up until Ctrl-C
+    /// Exit once the example is upgraded, instead of staying up until Ctrl-C
     #[arg(long)]
     once: bool,
 
@@ -20,5 +20,6 @@ fn main() -> anyhow::Result<()> {
     let paddock = binary.map_or_else(|| build_paddock(false), Ok)?;
     let mut demo = Demo::start(&paddock, &mut out)?;
     demo.create_example()?;
+    demo.upgrade_example()?;
     if once { Ok(()) } else { demo.stay_up() }
 }
