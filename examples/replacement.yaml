@@ -5,7 +5,7 @@ kind: NodeGroup
 metadata:
   name: replacement
 spec:
-  # CreateThenWait would keep both groups until you have drained the old one.
+  # Add `drain: {}` to move the pods first. CreateThenWait would keep both groups until you approve.
   replacementPolicy: CreateBeforeDelete
   forProvider:
     clusterName: prod

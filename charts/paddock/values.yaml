@@ -143,7 +143,7 @@ networkPolicy:
   egress:
     # DNS
     - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
-    # AWS and the Kubernetes API
+    # AWS, the Kubernetes API, and the clusters that are drained
     - ports: [{port: 443, protocol: TCP}, {port: 6443, protocol: TCP}]
     # The EKS Pod Identity agent
     - to: [{ipBlock: {cidr: 169.254.170.23/32}}, {ipBlock: {cidr: "fd00:ec2::23/128"}}]

@@ -35,7 +35,7 @@ data:
     if holds("Reconciling") then
       return health("Progressing", conditions.Reconciling)
     end
-    -- A ready group that is paused, or waits for a window or an approval, must not hold up a sync.
+    -- A ready group that is paused, soaks, or waits for a window or an approval, must not hold up a sync.
     if holds("Ready") then
       return health("Healthy", conditions.Synced or conditions.Ready)
     end

@@ -56,6 +56,8 @@ tests:
       - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="paused", reason="Paused"}', values: 0x780}
       - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="weekend", reason="WaitingForWindow"}', values: 0x780}
       - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="kept", reason="WaitingForApproval"}', values: 0x780}
+      - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="green", reason="Soaking"}', values: 0x780}
+      - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="moving", reason="Draining"}', values: 0x780}
       - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="big", reason="Updating"}', values: 0x780}
     promql_expr_test:
       - {expr: *firing, eval_time: 11h, exp_samples: []}
@@ -63,6 +65,7 @@ tests:
         eval_time: 13h
         exp_samples:
           - {labels: '{alertname="PaddockNodeGroupRolloutSlow", namespace="a", name="big"}', value: 1}
+          - {labels: '{alertname="PaddockNodeGroupRolloutSlow", namespace="a", name="moving"}', value: 1}
 
   - name: standbys alone are no leader, whatever another shard does
     interval: 1m

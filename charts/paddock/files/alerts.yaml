@@ -21,7 +21,7 @@ groups:
       # The reason is left out of the result, so that a group that moves between reasons keeps its timer.
       - alert: PaddockNodeGroupNotSynced
         expr: |-
-          max by (namespace, name) (paddock_nodegroup_synced{job="paddock", reason!~"Paused|WaitingForWindow|WaitingForApproval|WaitingForTurn|Updating|Replacing"}) == 0
+          max by (namespace, name) (paddock_nodegroup_synced{job="paddock", reason!~"Paused|WaitingForWindow|WaitingForApproval|Soaking|WaitingForTurn|Updating|Replacing|Draining"}) == 0
           unless on (namespace, name) paddock_nodegroup_stalled{job="paddock"}
         for: 1h
         labels: {severity: warning}
@@ -31,11 +31,11 @@ groups:
 
       # A roll takes minutes for each node, so it gets longer.
       - alert: PaddockNodeGroupRolloutSlow
-        expr: max by (namespace, name) (paddock_nodegroup_synced{job="paddock", reason=~"WaitingForTurn|Updating|Replacing"}) == 0
+        expr: max by (namespace, name) (paddock_nodegroup_synced{job="paddock", reason=~"WaitingForTurn|Updating|Replacing|Draining"}) == 0
         for: 12h
         labels: {severity: warning}
         annotations:
-          summary: NodeGroup {{ $labels.namespace }}/{{ $labels.name }} has been updating, or waiting its turn, for 12 hours.
+          summary: NodeGroup {{ $labels.namespace }}/{{ $labels.name }} has been updating, draining or waiting its turn, for 12 hours.
           description: Look for pods that cannot be evicted, and for a stalled roll in the same cluster.
 
       - alert: PaddockNoLeader

@@ -53,6 +53,25 @@ fn argo_cd_follows_a_group_through_its_life() {
 }
 
 #[test]
+fn argo_cd_follows_a_drain() {
+    let w = World::start();
+    w.serving("{drain: {batch: 100%, soak: 1h}, upgrade: {strategy: BlueGreen}, forProvider: {version: '1.32'}}");
+    w.set_budget(WEB, 8);
+    w.aws.set_access_entry(CLUSTER, &w.aws.user(), None);
+    w.edit("workers", "forProvider: {version: '1.33'}");
+    assert_health(&w.wait_reason("workers", "NoClusterAccess"), "Degraded", "create-access-entry");
+    w.aws.set_access_entry(CLUSTER, &w.aws.user(), Some(&["paddock"]));
+    assert_health(&w.wait_reason("workers", "Draining"), "Progressing", "Draining");
+    w.edit("workers", "drain: {timeout: 1s}");
+    assert_health(&w.wait_reason("workers", "DrainBlocked"), "Degraded", "DrainBlocked");
+    w.set_budget(WEB, 0);
+    let soaking = w.wait_reason("workers", "Soaking");
+    assert_health(&soaking, "Healthy", "Soaking");
+    w.annotate("workers", "paddock.dev/roll-back", soaking["status"]["successor"]["name"].clone());
+    assert_health(&w.wait_reason("workers", "RolledBack"), "Degraded", "RolledBack");
+}
+
+#[test]
 fn a_ready_group_that_waits_on_purpose_holds_up_no_argo_cd_sync() {
     let w = World::start();
     w.settled("workers", "forProvider: {version: '1.32'}");

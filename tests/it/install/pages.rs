@@ -39,7 +39,8 @@ fn the_alerts_are_listed_and_name_real_reasons() {
 fn the_metrics_are_listed_and_the_queries_use_only_those() {
     let w = World::start();
     w.aws.inject(Fault::throttle().on("DescribeCluster").times(1));
-    w.settled("workers", "");
+    w.serving("{drain: {timeout: 1s}, replacementPolicy: CreateBeforeDelete}");
+    w.set_budget(WEB, 8);
     w.edit("workers", "forProvider: {capacityType: SPOT}");
     let served = w.wait("a stalled group in the metrics", || {
         let (_, text) = w.controller().http_get("/metrics").ok()?;

@@ -6,6 +6,7 @@ use crate::support::*;
 #[test]
 fn the_runbook_takes_a_group_from_al2_to_al2023_and_on_to_the_next_version() {
     let w = World::start();
+    w.cluster();
     w.aws.patch_cluster(CLUSTER, "version: '1.32'");
     let mut edited = block("runbooks.md", "kind: NodeGroup").value();
     edited["metadata"]["namespace"] = "$NS".into();
@@ -15,11 +16,14 @@ fn the_runbook_takes_a_group_from_al2_to_al2023_and_on_to_the_next_version() {
     w.wait_synced("workers");
     assert_contains(&follow(&w, "runbooks.md", "AMI:"), &["AL2_x86_64"]);
 
+    w.deploy(WEB, 2, "");
     w.apply(edited);
-    w.wait_reason("workers", "WaitingForApproval");
-    assert_eq!(w.aws.groups().len(), 2);
-    follow(&w, "runbooks.md", "paddock.dev/retire");
+    w.wait_reason("workers", "Soaking");
+    assert_contains(&follow(&w, "runbooks.md", "SUCCESSOR:"), &["Soaking", "workers-"]);
+    assert_contains(&follow(&w, "runbooks.md", "status.summary.message"), &["as the way back"]);
+    w.edit("workers", "drain: {soak: 0s}");
     w.wait_synced("workers");
+    assert_eq!(w.cluster().lost_pods(), [""; 0]);
 
     w.edit("workers", "{replacementPolicy: null, upgrade: {version: FollowCluster}, forProvider: {version: null}}");
     w.wait_synced("workers");
