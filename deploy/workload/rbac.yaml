@@ -17,7 +17,7 @@ rules:
     verbs: [create]
   # To tell a workload that was scaled down from one whose pods have not come back.
   - apiGroups: [apps]
-    resources: [replicasets, statefulsets]
+    resources: [deployments, replicasets, statefulsets]
     verbs: [list]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]

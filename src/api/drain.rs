@@ -85,9 +85,8 @@ pub struct DrainMemory {
     pub roll_back: Option<Approval>,
     /// What paddock.dev/skip-drain names.
     pub skip: Option<Approval>,
-    /// That annotation is serving a disruption, and ends with it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub skipping: bool,
+    /// The drain that this annotation has begun to stand in for, and with which it ends.
+    pub skipping: Option<String>,
     /// What drain.timeout is measured by.
     pub clock: Option<DrainClock>,
     /// When the old group was first seen empty, which starts the soak.

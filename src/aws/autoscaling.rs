@@ -42,7 +42,8 @@ fn state(instance: &types::Instance) -> InstanceState {
     match instance.lifecycle_state().map_or("", |state| state.as_str()) {
         "InService" if !is_unhealthy => InstanceState::Serving,
         state if state == "InService" || state.starts_with("Pending") => InstanceState::NotServing,
-        _ => InstanceState::Out,
+        state if state.starts_with("Terminat") => InstanceState::Terminating,
+        _ => InstanceState::Aside,
     }
 }
 

@@ -134,9 +134,8 @@ impl Observer {
             forecasts: self.settings.forecasts,
             time: self.time(),
         };
-        // An annotation counts only when its value is new.
-        let is_spent = object.annotation(annotation::SKIP_DRAIN) == Some(subject.id.name());
-        let skip_value = observed.ours.as_ref().filter(|_| is_spent).map_or(subject.id.name(), |group| &group.arn);
+        let named = observed.ours.as_ref().map(|group| record::annotation_value(object, annotation::SKIP_DRAIN, group));
+        let skip_value = named.unwrap_or(subject.id.name());
         let mut cluster =
             Connection::new(self.workloads.clone(), subject.cloud.clone(), subject.id.clone(), skip_value.into());
         let mut facts = Facts::default();
@@ -174,6 +173,7 @@ impl Observer {
                 let count = cloud.scaling_group(&asg).await;
                 facts.counts.insert(asg, count);
             }
+            Question::GroupNames => facts.group_names = Some(cloud.group_names(id.cluster()).await),
             Question::Neighbour(id) => drop(facts.neighbours.insert(id.name().into(), cloud.group(&id).await)),
             Question::Workload(inquiry) => Box::pin(cluster.answer(inquiry, &mut facts.workload)).await,
             Question::Turn(request) => {

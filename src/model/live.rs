@@ -168,8 +168,9 @@ pub enum InstanceState {
     Serving,
     /// It counts towards the desired size all the same: it is starting, or unhealthy.
     NotServing,
-    /// It counts no longer: it is being terminated or detached, or stands by.
-    Out,
+    /// It counts no longer, and goes on running: it stands by, or is being detached.
+    Aside,
+    Terminating,
 }
 
 impl ScalingGroup {

@@ -23,6 +23,9 @@ pub struct Mark {
     /// What Paddock set, which alone it lifts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub set: Flags,
+    /// What the autoscaler's annotation said before Paddock pinned the node.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unpinned: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub batch: Option<Batch>,
 }
@@ -102,7 +105,7 @@ impl Node {
     /// Its mark in this role. If someone has opened the node meanwhile, its pods are listed afresh.
     pub fn mark_as(&self, role: Role, now: Timestamp) -> Mark {
         let Some(mut mark) = self.mark.clone().filter(|mark| mark.role == role) else {
-            return Mark { role, since: now, set: Flags::default(), batch: None };
+            return Mark { role, since: now, set: Flags::default(), unpinned: None, batch: None };
         };
         let is_closed = if role == Role::Surplus { self.flags.cordon } else { self.has_taint() };
         if let Some(batch) = mark.batch.as_mut().filter(|_| !is_closed) {
@@ -134,13 +137,19 @@ impl Node {
             pin: flag(|it| it.pin, &["metadata", "annotations", PIN], "true".into()),
             exclusion: flag(|it| it.exclusion, &["metadata", "labels", EXCLUSION], "paddock".into()),
         };
+        let unpinned = self.other_pin.clone().or_else(|| self.mark.as_ref()?.unpinned.clone());
+        if let Some(pin) =
+            body.pointer_mut(&format!("/metadata/annotations/{}", PIN.replace('/', "~1"))).filter(|_| !needs.pin)
+        {
+            *pin = unpinned.clone().into();
+        }
         let taints = role.is_some_and(Role::taints);
         if taints != self.has_taint() {
             let others = self.taints.iter().filter(|taint| taint["key"] != TAINT).cloned();
             body["spec"]["taints"] =
                 others.chain(taints.then(|| json!({"key": TAINT, "effect": "NoSchedule"}))).collect();
         }
-        let wanted = wanted.map(|mark| Mark { set, ..mark });
+        let wanted = wanted.map(|mark| Mark { set, unpinned: unpinned.filter(|_| set.pin), ..mark });
         if wanted != self.mark {
             body["metadata"]["annotations"][ANNOTATION] = wanted.map(|mark| json!(mark).to_string()).into();
         }
@@ -167,8 +176,9 @@ mod tests {
             pin: metadata["annotations"][PIN] == "true",
             exclusion: metadata["labels"][EXCLUSION].is_string(),
         };
+        let other_pin = metadata["annotations"][PIN].as_str().filter(|_| !flags.pin).map(Into::into);
         let mark = serde_json::from_str(metadata["annotations"][ANNOTATION].text()).ok();
-        Node { taints: spec["taints"].items().to_vec(), flags, mark, ..Node::default() }
+        Node { taints: spec["taints"].items().to_vec(), flags, other_pin, mark, ..Node::default() }
     }
 
     fn give(stored: &mut Value, role: Option<Role>, batch: Option<Batch>) {
@@ -181,7 +191,7 @@ mod tests {
     #[test]
     fn any_roles_in_a_row_leave_a_node_as_others_had_made_it() {
         let roles = [Role::Kept, Role::Leaving, Role::Deleted, Role::Surplus];
-        for others in 0..8 {
+        for others in 0..16 {
             let mut before = json!({
                 "metadata": {"resourceVersion": "", "annotations": {}, "labels": {}},
                 "spec": {"taints": [{"key": "gpu", "effect": "NoExecute", "timeAdded": "2026-01-01T00:00:00Z"}]},
@@ -190,8 +200,9 @@ mod tests {
                 json!({"spec": {"unschedulable": true}}),
                 json!({"metadata": {"annotations": {PIN: "true"}}}),
                 json!({"metadata": {"labels": {EXCLUSION: ""}}}),
+                json!({"metadata": {"annotations": {PIN: "false"}}}),
             ];
-            (0..3).filter(|bit| others >> bit & 1 == 1).for_each(|bit| merge(&mut before, &theirs[bit]));
+            (0..4).filter(|bit| others >> bit & 1 == 1).for_each(|bit| merge(&mut before, &theirs[bit]));
             for (first, second) in roles.iter().flat_map(|first| roles.map(|second| (*first, second))) {
                 let mut stored = before.clone();
                 give(&mut stored, Some(first), Some(Batch::default()));

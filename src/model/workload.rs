@@ -28,6 +28,8 @@ pub struct Node {
     pub taints: Vec<Value>,
     /// Whoever set them.
     pub flags: Flags,
+    /// The value of the autoscaler's annotation, where that does not pin the node.
+    pub other_pin: Option<String>,
     pub mark: Option<Mark>,
 }
 
@@ -67,7 +69,7 @@ pub enum PodKind {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Owner {
     pub namespace: String,
-    /// `ReplicaSet`, `StatefulSet`, or any other with its group, such as `Cluster.postgresql.cnpg.io`.
+    /// `Deployment`, `ReplicaSet`, `StatefulSet`, or any other with its group, such as `Cluster.postgresql.cnpg.io`.
     pub kind: String,
     pub name: String,
 }
@@ -76,6 +78,8 @@ pub struct Owner {
 pub struct Readiness {
     /// By the pods themselves: a controller's own figure lags while many of them move.
     pub ready: u32,
+    /// Ready or not, and not terminating.
+    pub existing: u32,
     /// `None` for a kind that Paddock does not read.
     pub wanted: Option<u32>,
 }

@@ -41,6 +41,7 @@ pub fn node(object: &Object<'_>) -> (Node, usize) {
             pin: pin.is_text("true"),
             exclusion: !exclusion.is_null(),
         },
+        other_pin: pin.text().filter(|value| value != "true"),
         mark: own.text().and_then(|text| serde_json::from_str(&text).ok()),
     };
     (node, own.size() + taints.size())
@@ -54,7 +55,7 @@ pub fn pod(object: Object<'_>) -> (Pod, usize) {
     let [restart, priority, selector, affinity, volumes] =
         spec.members(["restartPolicy", "priority", "nodeSelector", "affinity", "volumes"]);
     let controller = owners.find(|owner| owner.get("controller").decode().unwrap_or(false));
-    let kind = match owner(&object.namespace, controller) {
+    let kind = match owner(&object.namespace, controller).map(|owner| deployment_or(owner, labels)) {
         _ if !annotations.get("kubernetes.io/config.mirror").is_null() => PodKind::Static,
         None => PodKind::Bare,
         Some(owner) if owner.kind.split('.').next() == Some("DaemonSet") => PodKind::Daemon,
@@ -96,6 +97,15 @@ fn owner(namespace: &str, reference: Json<'_>) -> Option<Owner> {
     // An owner reference is anyone's text, and goes into a node's annotation.
     let cut = |text: String| text.chars().take(253).collect();
     Some(Owner { namespace: namespace.into(), kind: cut(kind), name: cut(name?) })
+}
+
+/// A rollout leaves a ReplicaSet with no pods to wait for, so its Deployment is waited for instead.
+fn deployment_or(owner: Owner, labels: Json<'_>) -> Owner {
+    let hash = labels.get("pod-template-hash").text().filter(|_| owner.kind == "ReplicaSet");
+    match hash.and_then(|hash| Some(owner.name.strip_suffix(&hash)?.strip_suffix('-')?.to_owned())) {
+        Some(name) => Owner { kind: "Deployment".into(), name, ..owner },
+        None => owner,
+    }
 }
 
 /// A duration counts from the pod's start. Any other value but `false` protects it for good.
@@ -145,6 +155,9 @@ mod tests {
             |kind: &str| PodKind::Replica(Owner { namespace: "".into(), kind: kind.into(), name: "o".into() });
         assert_eq!(owned("apps/v1", "ReplicaSet", "Always"), replica("ReplicaSet"));
         assert_eq!(owned("apps.kruise.io/v1", "StatefulSet", "Always"), replica("StatefulSet.apps.kruise.io"));
+        let of_deployment = "metadata: {labels: {pod-template-hash: 5d}, \
+                             ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: o-5d, controller: true}]}";
+        assert_eq!(read(&format!("{{{of_deployment}, spec: {{restartPolicy: Always}}}}")).kind, replica("Deployment"));
         assert_eq!(owned("apps/v1", "DaemonSet", "Always"), PodKind::Daemon);
         assert_eq!(owned("batch/v1", "Job", "Never"), PodKind::Task);
         assert_eq!(

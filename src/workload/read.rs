@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::Ordering;
 
 use http::header::CONTENT_TYPE;
-use k8s_openapi::api::apps::v1::{ReplicaSet, StatefulSet};
+use k8s_openapi::api::apps::v1::{Deployment, ReplicaSet, StatefulSet};
 use k8s_openapi::api::authorization::v1::SelfSubjectAccessReview;
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::api::policy::v1::PodDisruptionBudget;
@@ -27,11 +27,12 @@ const MOST_KEPT: usize = 64 << 20;
 const OVERHEAD: usize = 512;
 const UNFINISHED: &str = "status.phase!=Succeeded,status.phase!=Failed";
 /// Verb, group, resource and subresource. `deploy/workload` grants exactly these.
-const NEEDED: [[&str; 4]; 8] = [
+const NEEDED: [[&str; 4]; 9] = [
     ["list", "", "nodes", ""],
     ["patch", "", "nodes", ""],
     ["list", "", "pods", ""],
     ["create", "", "pods", "eviction"],
+    ["list", "apps", "deployments", ""],
     ["list", "apps", "replicasets", ""],
     ["list", "apps", "statefulsets", ""],
     ["list", "policy", "poddisruptionbudgets", ""],
@@ -122,17 +123,17 @@ pub async fn readiness(cluster: &Cluster, owners: &[Owner]) -> Result<BTreeMap<O
         each(known.iter().map(|owner| of_known(cluster, owner)).collect()).await?;
     // Paddock may not read an operator's objects, so it has no selector for their pods.
     let namespaces: BTreeSet<&str> = others.iter().map(|owner| owner.namespace.as_str()).collect();
-    let counts = namespaces.into_iter().map(|namespace| ready_pods(cluster, namespace, None));
-    let counts: Vec<BTreeMap<Owner, u32>> = each(counts.collect()).await?;
-    let counts: BTreeMap<Owner, u32> = counts.into_iter().flatten().collect();
+    let counts = namespaces.into_iter().map(|namespace| count_pods(cluster, namespace, None));
+    let counts: Vec<BTreeMap<Owner, Readiness>> = each(counts.collect()).await?;
+    let counts: BTreeMap<Owner, Readiness> = counts.into_iter().flatten().collect();
     for owner in others {
-        all.insert(owner.clone(), Readiness { ready: counts.get(owner).copied().unwrap_or(0), wanted: None });
+        all.insert(owner.clone(), counts.get(owner).copied().unwrap_or_default());
     }
     Ok(all)
 }
 
 fn collection(owner: &Owner) -> Option<Collection> {
-    let known = [Collection::of::<ReplicaSet>(), Collection::of::<StatefulSet>()];
+    let known = [Collection::of::<Deployment>(), Collection::of::<ReplicaSet>(), Collection::of::<StatefulSet>()];
     known
         .into_iter()
         .find(|it| it.kind == owner.kind && is_name(&owner.name))
@@ -152,25 +153,26 @@ async fn of_known(cluster: &Cluster, owner: &Owner) -> Result<(Owner, Readiness)
         };
         cluster.scan(collection, ListParams::default().fields(&format!("metadata.name={}", owner.name)), take).await?;
     }
-    let ready = match wanted {
+    let counted = match wanted {
         0 => None,
-        _ => ready_pods(cluster, &owner.namespace, selector.map(|it| it.to_string())).await?.remove(owner),
+        _ => count_pods(cluster, &owner.namespace, selector.map(|it| it.to_string())).await?.remove(owner),
     };
-    Ok((owner.clone(), Readiness { ready: ready.unwrap_or(0), wanted: Some(wanted) }))
+    Ok((owner.clone(), Readiness { wanted: Some(wanted), ..counted.unwrap_or_default() }))
 }
 
-async fn ready_pods(cluster: &Cluster, namespace: &str, labels: Option<String>) -> Result<BTreeMap<Owner, u32>> {
-    let mut counts: BTreeMap<Owner, u32> = BTreeMap::new();
+async fn count_pods(cluster: &Cluster, namespace: &str, labels: Option<String>) -> Result<BTreeMap<Owner, Readiness>> {
+    let mut counts: BTreeMap<Owner, Readiness> = BTreeMap::new();
     let take = |object: Object<'_>| {
         let (pod, _) = decode::pod(object);
-        if let Some(owner) = pod.owner().filter(|_| pod.is_ready && !pod.is_terminating) {
-            *counts.entry(owner.clone()).or_default() += 1;
+        if let Some(owner) = pod.owner().filter(|_| !pod.is_terminating) {
+            let count = counts.entry(owner.clone()).or_default();
+            (count.existing, count.ready) = (count.existing + 1, count.ready + u32::from(pod.is_ready));
         }
         Continue(())
     };
     // The name may come from a node's annotation, which is anyone's text.
     if is_name(namespace) {
-        let params = ListParams { label_selector: labels, ..ListParams::default() }.fields("status.phase=Running");
+        let params = ListParams { label_selector: labels, ..ListParams::default() }.fields(UNFINISHED);
         cluster.scan(Collection::of::<core::Pod>().within(Some(namespace)), params, take).await?;
     }
     Ok(counts)

@@ -2659,8 +2659,8 @@ spec:
                             - value
                           type: object
                         skipping:
-                          description: That annotation is serving a disruption, and ends with it.
-                          type: boolean
+                          description: The drain that this annotation has begun to stand in for, and with which it ends.
+                          type: string
                         tag:
                           description: "The latest value of the tag paddock.dev/drain on the group's Auto Scaling group."
                           type: string

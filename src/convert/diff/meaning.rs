@@ -16,16 +16,21 @@ use crate::model::{digest, halves};
 const MAX_PARAMETER_BYTES: usize = 4096;
 
 /// Values that say no more than their absence.
-const DEFAULTS: [(&str, &str); 10] = [
+const DEFAULTS: [(&str, &str); 15] = [
     ("forceUpdateVersion", "false"),
     ("spec.adoptionPolicy", "Never"),
     ("spec.autoscalerHints", "false"),
     ("spec.deletionPolicy", "Delete"),
     ("spec.desiredSizePolicy", "Enforce"),
+    ("spec.drain.batch", "10%"),
+    ("spec.drain.onTimeout", "Stall"),
+    ("spec.drain.soak", "0s"),
+    ("spec.drain.timeout", "30m"),
     ("spec.managementPolicies", "[*]"),
     ("spec.managementPolicies", "[Create, Delete, Observe, Update]"),
     ("spec.replacementPolicy", "Block"),
     ("spec.upgrade.release", "Manual"),
+    ("spec.upgrade.strategy", "Roll"),
     ("spec.upgrade.version", "Manual"),
 ];
 
@@ -56,6 +61,8 @@ impl<'a> Meaning<'a> {
                 flatten(&format!("spec.{name}"), &literal(value), &mut settings);
             }
         }
+        // It counts even when it is empty.
+        settings.extend(spec["drain"].is_object().then(|| ("spec.drain".into(), "set".into())));
         for facts in [&mut fields, &mut settings] {
             facts.retain(|path, value| !DEFAULTS.contains(&(path, value)));
         }

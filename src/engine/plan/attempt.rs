@@ -54,6 +54,10 @@ impl Memory {
         all.filter(|(_, attempt)| attempt.state == At::Accepted)
     }
 
+    pub fn has_stuck_attempt(&self) -> bool {
+        self.attempts.values().any(Attempt::is_stuck)
+    }
+
     /// A write of this kind may yet change some group.
     pub fn is_in_flight(&self, action: Action) -> bool {
         self.all(action).any(|attempt| matches!(attempt.state, At::Sent | At::Accepted))
@@ -120,7 +124,7 @@ impl Memory {
         let Some(attempt) = self.attempt_mut(step.write.action(), step.group.name()) else { return };
         if step.write.action() == Action::Terminate {
             // Some of its calls may have gone through, until just now.
-            attempt.at = time.now;
+            (attempt.at, attempt.message) = (time.now, Some(error.to_string()));
         }
         attempt.state = match error.kind {
             // What exists may be the work of an earlier try, and not be visible yet.
@@ -350,6 +354,9 @@ impl Attempt {
         };
         let stall = |what: String| Reason::UpdateFailed.because(format!("{what}; change the spec, or {TO_TRY_NOW}"));
         match (self.state, step.write.action()) {
+            // The instances still read as running, and terminating them twice might lower the size twice.
+            (At::Sent, Action::Terminate) if !said.is_empty() => wait(CREATE_LAG, Reason::AwsError.because(said)),
+            (At::Sent | At::Succeeded, Action::Terminate) => wait(CREATE_LAG, step.why.clone()),
             (At::Sent | At::Lifted, _) => None,
             (At::Deferred, _) => wait(doubled(2, self.deferrals - 1, 300), Reason::AwsError.because(said)),
             (At::Denied, _) => wait(AFTER_REFUSAL, refused(Reason::AccessDenied)),

@@ -25,7 +25,7 @@ impl Planner<'_> {
                 }
                 None => Reason::Deleting.because(format!("EKS is deleting {id}")),
             });
-            return Ok(());
+            return self.open_survivor();
         }
         if self.may_update() {
             self.recall_drain(group, self.spec.drain.is_some() && self.has_successor())?;
@@ -88,6 +88,12 @@ impl Planner<'_> {
             }
             State::CreateFailed if !has_successor || !self.may_update() => self.create_failed(group, diff),
             _ if !self.may_update() => {
+                if self.has_begun_draining() {
+                    self.hold(
+                        Reason::Drifted
+                            .because("managementPolicies lacks Update, so the marks of a drain stay on the nodes"),
+                    );
+                }
                 if !self.plan.changes.is_empty() {
                     let undone = summary(self.plan.changes.clone());
                     self.hold(
@@ -100,7 +106,11 @@ impl Planner<'_> {
             _ if has_successor => self.replace(group, diff),
             _ if self.part(|planner| planner.check_rejection(group, diff))?.is_none() => {
                 self.plan.replaces = false;
-                self.update_in_place(group, diff).map(drop)
+                self.update_in_place(group, diff, true)?;
+                let withheld = self.withheld_in_words();
+                let held = self.plan.holds.iter_mut().filter(|hold| hold.reason == Reason::RolledBack);
+                held.for_each(|hold| hold.message += &withheld);
+                Ok(())
             }
             _ if self.plan.replaces => self.replace(group, diff),
             _ => self.update(group, diff),
@@ -113,13 +123,10 @@ impl Planner<'_> {
         if was_to_be_replaced && !is_blocked && self.is_resolved() {
             self.plan.memory.spend_approval();
         }
-        let changes = self.update_in_place(group, diff)?;
+        let changes = self.update_in_place(group, diff, is_blocked)?;
         if is_blocked {
             let mut hold = self.blocked(&diff.immutable);
-            if !self.plan.withheld.is_empty() {
-                let withheld = summary(self.plan.withheld.clone());
-                hold.message += &format!("; these may be meant for a new group, so they wait too: {withheld}");
-            }
+            hold.message += &self.withheld_in_words();
             self.hold(hold);
         }
         match diff.roll.as_ref().filter(|_| self.spec.is_blue_green()) {
@@ -137,14 +144,25 @@ impl Planner<'_> {
         }
     }
 
-    fn is_blocked(&self, diff: &Diff) -> bool {
+    pub fn is_blocked(&self, diff: &Diff) -> bool {
         !diff.immutable.is_empty() || !self.at.moves.is_empty()
     }
 
-    fn update_in_place(&mut self, group: &Group, diff: &Diff) -> Flow<InPlace> {
+    fn withheld_in_words(&self) -> String {
+        match self.plan.withheld.is_empty() {
+            true => String::new(),
+            false => format!(
+                "; these may be meant for a new group, so they wait too: {}",
+                summary(self.plan.withheld.clone())
+            ),
+        }
+    }
+
+    /// The group `is_superseded` while the spec describes other nodes, which it is not going to get.
+    fn update_in_place(&mut self, group: &Group, diff: &Diff, is_superseded: bool) -> Flow<InPlace> {
         self.plan.memory.forget_groups_but(&[group.id.name()]);
         let shrinks = diff.in_place.configure.shrinks();
-        let waits = self.is_blocked(diff) || (shrinks && self.rolls_to_another_type(group, diff)?);
+        let waits = is_superseded || (shrinks && self.rolls_to_another_type(group, diff)?);
         let changes = self.permitted(group, &diff.in_place, if waits { Role::Superseded } else { Role::Current })?;
         self.review_shrink(group, &changes)?;
         self.change_in_place(group, &changes, diff.roll.as_ref())?;

@@ -29,6 +29,8 @@ pub enum Question {
     },
     /// Whether a turn is free. Asking does not take it.
     Turn(TurnRequest),
+    /// The groups of the cluster.
+    GroupNames,
     /// Someone else's group in the same cluster.
     Neighbour(ExternalId),
     Workload(Inquiry),
@@ -70,6 +72,7 @@ pub struct Facts {
     pub asg_tags: BTreeMap<String, cloud::Result<AsgTags>>,
     pub counts: BTreeMap<String, cloud::Result<Option<ScalingGroup>>>,
     pub turn: Option<Turn>,
+    pub group_names: Option<cloud::Result<Option<Vec<String>>>>,
     pub neighbours: BTreeMap<String, cloud::Result<Option<Group>>>,
     pub workload: WorkloadFacts,
 }

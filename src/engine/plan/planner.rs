@@ -10,6 +10,7 @@ use super::{Action, Facts, Plan, Question, Situation};
 use crate::api::node_group::ManagementPolicy;
 use crate::api::{Hold, NodeGroupSpec, Reason, tag};
 use crate::engine::diff::Comparer;
+use crate::engine::record;
 use crate::model::{Cluster, Desired, ExternalId, Group, State, Tags, Update};
 
 pub struct Planner<'a> {
@@ -123,6 +124,10 @@ impl<'a> Planner<'a> {
         }
         let message = format!("the cluster {} is {}, not ACTIVE", self.at.id.cluster(), cluster.status);
         Err(Reason::WaitingForCluster.because(message).into())
+    }
+
+    pub fn annotation_value<'g>(&self, key: &str, group: &'g Group) -> &'g str {
+        record::annotation_value(self.at.object, key, group)
     }
 
     pub fn owner_tags(&self) -> Tags {

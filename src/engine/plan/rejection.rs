@@ -49,6 +49,24 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// For a replacement that is being rolled back. A requested pass calls that off, until the delete commits.
+    pub fn review_rejection(&mut self, old: &Group, successor: &Group) -> Flow {
+        let tag = self.drain_tag();
+        let is_going = matches!(self.phase(old, successor, Verdict::Unknown), Phase::Retiring | Phase::Abandoning);
+        let memory = &mut self.plan.memory;
+        if tag.rejected.is_none() {
+            memory.drain.retry = false;
+            return Ok(());
+        }
+        memory.spend_approval();
+        memory.drain.roll_back.iter_mut().for_each(|request| request.arn = None);
+        let why = Reason::Replacing.because(format!("calling off the rollback from {}", successor.id));
+        if memory.drain.retry && !is_going && !self.store(DrainTag { rejected: None, ..tag }, why.clone())? {
+            return Err(why.into());
+        }
+        Ok(())
+    }
+
     /// For a group with no successor. Holds while the spec asks for a target that was rejected, and otherwise forgets it.
     pub fn check_rejection(&mut self, group: &Group, diff: &Diff) -> Flow {
         let wants_nodes = self.plan.replaces || diff.roll.is_some() || group.state() == State::CreateFailed;
@@ -60,7 +78,12 @@ impl Planner<'_> {
             self.plan.memory.drain.retry &= wants_nodes;
             return Ok(());
         };
-        let is_same = wants_nodes && self.is_still_wanted(rejected, group, diff)?;
+        // An edit that is refused changes no target.
+        let is_refused = self.is_blocked(diff) && !self.may_replace();
+        if is_refused && wants_nodes {
+            self.hold(self.blocked(&diff.immutable));
+        }
+        let is_same = wants_nodes && (is_refused || self.is_still_wanted(rejected, group, diff)?);
         if (is_same && !self.plan.memory.drain.retry) || !self.is_resolved() || self.may_miss_a_difference() {
             let cause =
                 self.plan.memory.drain.cause.as_ref().map(|cause| format!(", since {cause}")).unwrap_or_default();

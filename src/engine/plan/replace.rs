@@ -61,6 +61,7 @@ impl Planner<'_> {
             return Ok(());
         }
         self.part(|planner| planner.keep_marks(old, successor))?;
+        self.review_rejection(old, successor)?;
         let fit = self.fit(old, successor, diff)?;
         if matches!(fit, Fit::Wanted | Fit::Blocked) && self.is_told_to_roll_back(old, successor) {
             self.plan.verdict = Verdict::Unwanted;
@@ -118,9 +119,6 @@ impl Planner<'_> {
             true => Disruption::Remake { group: successor, has_nodes: self.serving(successor)? > 0 },
             false => Disruption::Abandon { successor, old },
         };
-        if fit == Fit::Rejected {
-            self.plan.memory.spend_approval();
-        }
         if self.delete(disruption, successor, why)? && fit == Fit::Undone {
             self.plan.memory.spend_approval();
         }
@@ -181,20 +179,19 @@ impl Planner<'_> {
         Ok(())
     }
 
-    /// An annotation counts only when its value is new.
-    pub fn approval_value<'g>(&self, old: &'g Group) -> &'g str {
-        if self.at.object.annotation(annotation::RETIRE) == Some(old.id.name()) { &old.arn } else { old.id.name() }
-    }
-
     pub fn unapproved(&self, old: &Group, successor: &Group) -> Hold {
         let (key, name) = (annotation::RETIRE, old.id.name());
         let written = self.at.object.annotation(key);
-        let first = if self.will_drain() { "its nodes are empty, so" } else { "drain the old nodes, then" };
+        let first = if self.will_drain() {
+            format!("that {}; to delete it,", self.emptiness())
+        } else {
+            "drain the old nodes, then".into()
+        };
         let mut message = format!(
             "{} is ready to replace {}: {first} set the annotation {key}={}",
             successor.id,
             old.id,
-            self.approval_value(old)
+            self.annotation_value(key, old)
         );
         if written == Some(name) || written == Some(&old.arn) {
             message += "; its present value may be left from an earlier replacement, so it does not count";

@@ -27,8 +27,13 @@ pub(super) fn take_in(object: &NodeGroup, status: &mut NodeGroupStatus) {
     follow(annotation::RETIRE, &mut memory.approval, &[old]);
     follow(annotation::ROLL_BACK, &mut memory.drain.roll_back, &[successor]);
     if follow(annotation::SKIP_DRAIN, &mut memory.drain.skip, &[old, successor]) {
-        (memory.drain.skipping, memory.drain.lifting_since) = (false, None);
+        (memory.drain.skipping, memory.drain.lifting_since) = (None, None);
     }
+}
+
+/// What the annotation must be set to, to name the group. Only a new value counts.
+pub fn annotation_value<'g>(object: &NodeGroup, key: &str, group: &'g Group) -> &'g str {
+    if object.annotation(key) == Some(group.id.name()) { &group.arn } else { group.id.name() }
 }
 
 impl Memory {

@@ -41,12 +41,12 @@ impl DrainMemory {
 
     pub fn spend_skip(&mut self) {
         self.skip.iter_mut().for_each(|skip| skip.arn = None);
-        (self.skipping, self.lifting_since) = (false, None);
+        (self.skipping, self.lifting_since) = (None, None);
     }
 
-    /// A pass is requested. While a successor exists, that may be meant for something else than a rejected target.
-    pub(super) fn honour_request(&mut self, has_successor: bool) {
-        self.retry |= self.tag().rejected.is_some() && !has_successor;
+    /// A pass is requested. That may be meant for something else than a rejected target.
+    pub(super) fn honour_request(&mut self, is_for_another: bool) {
+        self.retry |= self.tag().rejected.is_some() && !is_for_another;
         self.regrowths = 0;
     }
 

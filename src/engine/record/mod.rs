@@ -12,6 +12,7 @@ mod released;
 #[cfg(test)]
 mod tests;
 
+pub use approval::annotation_value;
 pub use drain::may_be_draining;
 pub use groups::{Sighting, take_in};
 pub use history::{past_rolls, size_was_sent, unfinished_rolls};
@@ -54,9 +55,9 @@ fn honour_request(object: &NodeGroup, status: &mut NodeGroupStatus) {
     let memory = &mut status.memory;
     let requested = object.annotation(annotation::RECONCILE_REQUESTED_AT);
     if requested.is_some() && requested != memory.requested_at.as_deref() {
+        memory.drain.honour_request(status.successor.is_some() && memory.has_stuck_attempt());
         memory.reset_retries();
         memory.unfinished_roll = None;
-        memory.drain.honour_request(status.successor.is_some());
         memory.requested_at = requested.map(Into::into);
     }
 }

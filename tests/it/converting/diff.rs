@@ -27,6 +27,14 @@ fn the_short_form_the_long_form_and_json_are_the_same() {
 }
 
 #[test]
+fn an_empty_drain_is_a_difference_and_its_defaults_are_none() {
+    assert_eq!(changes(&native("drain: {}"), &native("")), json!([["spec.drain", "set", null, null]]));
+    let spelt_out =
+        native("{drain: {batch: 10%, timeout: 30m, onTimeout: Stall, soak: 0s}, upgrade: {strategy: Roll}}");
+    compare(&native("drain: {}"), &spelt_out, &[]).exits(0);
+}
+
+#[test]
 fn one_changed_target_or_string_shows_exactly_that() {
     assert_eq!(
         changes(TROPOSPHERE[0], &edited(SHORT, "!GetAtt NodeRole.Arn", "!GetAtt OtherRole.Arn")),

@@ -91,6 +91,20 @@ fn the_annotation_skips_one_drain_of_a_cluster_that_does_not_answer() {
 }
 
 #[test]
+fn a_skipped_replacement_does_not_skip_the_shrink_that_waited_for_it() {
+    let w = World::start();
+    let cluster = w.serving(FOUR);
+    cluster.proxy.cut();
+    w.edit(WORKERS, REPLACE);
+    w.wait_reason(WORKERS, "WaitingForCluster");
+    w.edit(WORKERS, SHRINK);
+    w.annotate(WORKERS, SKIP, WORKERS);
+    let next = w.wait_for(WORKERS, |it| it["status"]["externalName"] != OLD && reason(it) == "WaitingForCluster");
+    w.wait_polls(5);
+    assert_eq!(w.aws.size(next["status"]["externalName"].text()), Some(4));
+}
+
+#[test]
 fn marks_that_a_skipped_drain_could_not_lift_are_lifted_once_the_cluster_answers() {
     let w = World::start();
     let cluster = w.serving("drain: {}");
@@ -101,7 +115,11 @@ fn marks_that_a_skipped_drain_could_not_lift_are_lifted_once_the_cluster_answers
     w.annotate(WORKERS, SKIP, WORKERS);
     w.wait_for(WORKERS, |it| it["status"]["externalName"] != OLD && reason(it) == "WaitingForCluster");
     assert!(!w.marks().is_empty());
+    w.wait_for(WORKERS, |it| it["status"]["memory"]["drain"]["tag"].is_string());
+    w.controller().kill();
+    w.wipe_status(WORKERS);
     cluster.proxy.restore();
+    w.run();
     w.wait_synced(WORKERS);
     w.assert_no_marks();
 }

@@ -42,17 +42,13 @@ fn deleting_all_of_a_clusters_groups_finishes_with_a_warning() {
 }
 
 #[test]
-fn two_groups_that_both_have_pods_do_not_wait_for_each_other() {
+fn two_groups_whose_pods_can_run_nowhere_else_do_not_wait_for_each_other() {
     let w = World::start();
     w.serving("drain: {}");
     w.settled("second", "drain: {}");
-    w.cluster().wait_for_nodes();
-    w.deploy(
-        "db",
-        1,
-        json!({"spec": {"nodeSelector": {"kubernetes.io/hostname": name(&w.cluster().nodes("second")[0])}}}),
-    );
-    w.set_budget("db", 1);
+    for group in [WORKERS, "second"] {
+        w.deploy(group, 1, json!({"spec": {"nodeSelector": {GROUP_LABEL: group}}}));
+    }
     w.set_budget(WEB, 8);
     [WORKERS, "second"].into_iter().for_each(|name| w.delete(name));
     [WORKERS, "second"].into_iter().for_each(|name| w.wait_gone(name));
@@ -122,5 +118,21 @@ fn an_object_that_adopts_a_group_in_the_middle_of_a_drain_goes_on_with_it() {
     w.run();
     w.wait_synced("heir");
     assert_eq!(w.aws.size(WORKERS), Some(4));
+    w.assert_gentle();
+}
+
+#[test]
+fn swapping_one_group_for_another_is_no_teardown() {
+    let w = World::start();
+    w.serving("drain: {batch: 100%}");
+    let creating = w.aws.hold(Phase::Create);
+    w.create("next", "");
+    w.wait_calls("CreateNodegroup", 1);
+    w.delete(WORKERS);
+    w.wait_words("Draining", "prod:next, which EKS is creating");
+    assert_eq!(w.evictions(), 0);
+    creating.release();
+    w.wait_gone(WORKERS);
+    w.assert_on("next");
     w.assert_gentle();
 }

@@ -8,6 +8,7 @@ mod planning;
 mod replacing;
 mod rolling_back;
 mod shrinking;
+mod soaking;
 mod upgrading;
 
 use crate::support::*;
@@ -50,6 +51,19 @@ impl World {
     #[track_caller]
     fn wait_held(&self) -> Value {
         self.wait_for(WORKERS, |it| is_current(it) && message(it).contains("budget default/web allows 0"))
+    }
+
+    /// The pods of `web`, which has no budget, have moved to the successor of a replacement.
+    #[track_caller]
+    fn soaking(&self) -> Value {
+        self.serving("drain: {batch: 100%, soak: 1h}").kube.delete("PodDisruptionBudget/web").unwrap();
+        self.edit(WORKERS, REPLACE);
+        self.wait_reason(WORKERS, "Soaking")
+    }
+
+    fn make_unready(&self, pod: &Value) {
+        let status = "conditions: [{type: Ready, status: 'False'}]".value();
+        self.cluster().kube.patch_status(&format!("Pod/{}", name(pod)), &status).unwrap();
     }
 
     /// Every pod of `web` is on a node of this group.

@@ -62,7 +62,14 @@ fn force_goes_on_after_the_timeout_with_a_warning() {
     let w = World::start();
     let cluster = w.serving("drain: {timeout: 2s, batch: 100%, onTimeout: Force}");
     w.set_budget(WEB, 8);
-    w.edit(WORKERS, REPLACE);
+    w.deploy("db", 1, "");
+    w.set_budget("db", 1);
+    w.edit(WORKERS, "{replacementPolicy: CreateThenWait, forProvider: {instanceTypes: [m7i.large]}}");
+    w.wait_words("WaitingForApproval", "still has pods, 9 of them");
+    // A pod that was given up still leaves if it can.
+    w.set_budget("db", 0);
+    w.wait_words("WaitingForApproval", "still has pods, 8 of them");
+    w.annotate(WORKERS, "paddock.dev/retire", WORKERS);
     w.wait_synced(WORKERS);
     w.assert_replaced();
     let warning = w.wait_event(WORKERS, "DrainBlocked");
@@ -177,4 +184,41 @@ fn with_no_room_for_its_tag_a_drain_does_not_begin() {
     w.aws.edit_scaling_group_tags(WORKERS, |tags| tags.remove("t0"));
     w.wait_synced(WORKERS);
     w.assert_gentle();
+}
+
+#[test]
+fn a_stalled_drain_needs_a_turn_again_before_it_evicts() {
+    let w = World::setup().flag("--max-concurrent-rollouts", "1").start();
+    w.serving("drain: {timeout: 1s, batch: 100%}");
+    w.settled("second", "forProvider: {version: '1.32', taints: [{key: a, effect: NoSchedule}]}");
+    w.set_budget(WEB, 8);
+    w.edit(WORKERS, REPLACE);
+    w.wait_words("DrainBlocked", "allows 0");
+    let rolling = w.aws.hold(Phase::Roll);
+    w.edit("second", UPGRADE);
+    w.wait_calls("UpdateNodegroupVersion", 1);
+    w.set_budget(WEB, 0);
+    w.wait_for(WORKERS, |it| it["status"]["rollout"]["state"] == "Waiting");
+    assert_eq!(w.evictions(), 0);
+    rolling.release();
+    w.wait_synced(WORKERS);
+}
+
+#[test]
+fn a_stateful_set_moves_one_pod_at_a_time_off_a_failed_group_that_is_made_again() {
+    let w = World::start();
+    let cluster = w.cluster();
+    w.aws.fail(Failure::new(Phase::Create, "AsgInstanceLaunchFailures").leaving_nodes(2));
+    w.create(WORKERS, "{drain: {batch: 100%}, forProvider: {scalingConfig: {minSize: 3}}}");
+    w.wait_reason(WORKERS, "CreateFailed");
+    let mut set = WorkloadCluster::deployment("pg", 3, "");
+    set["kind"] = "StatefulSet".into();
+    cluster.apply(set);
+    cluster.wait_ready("pg", 3).unwrap();
+    w.set_budget("pg", 2);
+    w.aws.add_group("others", "");
+    w.annotate(WORKERS, RETRY, "1");
+    w.wait_synced(WORKERS);
+    assert_eq!((w.evictions(), cluster.fewest_ready("pg"), cluster.lost_pods()), (3, 2, vec![]));
+    w.assert_no_marks();
 }

@@ -32,6 +32,12 @@ fn an_image_on_which_pods_never_get_ready_is_rolled_back_until_a_pass_is_request
     w.assert_rolled_back("after 3s");
     assert_eq!(w.wait_event(WORKERS, "RolledBack")["type"], "Warning");
 
+    // An edit that is refused, and then undone, is no new target.
+    w.edit(WORKERS, "forProvider: {capacityType: SPOT}");
+    w.wait_reason(WORKERS, "ImmutableField");
+    w.edit(WORKERS, "forProvider: {capacityType: null}");
+    w.wait_reason(WORKERS, "RolledBack");
+
     // Nor is the same target rolled to in place.
     w.edit(WORKERS, "upgrade: {strategy: Roll}");
     w.wait_reason(WORKERS, "RolledBack");
@@ -54,7 +60,7 @@ fn with_no_budget_one_batch_shows_that_pods_do_not_get_ready() {
     let hosts = cluster.hosts(WEB);
     let most = hosts.iter().map(|host| hosts.iter().filter(|it| *it == host).count()).max().unwrap();
     w.edit(WORKERS, UPGRADE);
-    w.wait_words("RolledBack", "moved pods to be ready: ReplicaSet default/web-");
+    w.wait_words("RolledBack", "moved pods to be ready: Deployment default/web has");
     assert!(cluster.fewest_ready(WEB) >= 8 - most && cluster.lost_pods().is_empty());
     w.assert_on(OLD);
 }
@@ -100,11 +106,7 @@ fn pods_that_fail_during_the_soak_are_sent_back() {
     w.edit(WORKERS, REPLACE);
     w.wait_reason(WORKERS, "Soaking");
     w.edit(WORKERS, "drain: {timeout: 1s, onTimeout: RollBack}");
-    let pod = cluster.kube.list("Pod").unwrap().remove(0);
-    cluster
-        .kube
-        .patch_status(&format!("Pod/{}", name(&pod)), &"conditions: [{type: Ready, status: 'False'}]".value())
-        .unwrap();
+    w.make_unready(&cluster.kube.list("Pod").unwrap()[0]);
     let stalled = w.wait_words("RolledBack", "has 7 of 8");
     assert!(stalled["status"]["rollout"].is_null(), "only an upgrade bars other groups");
     w.assert_on(OLD);
@@ -125,4 +127,15 @@ fn the_fix_for_a_bad_template_does_not_wait_behind_its_drain() {
     w.wait_synced(WORKERS);
     assert_eq!(w.aws.group(&w.assert_replaced())["launchTemplate"]["version"], "3");
     w.assert_gentle();
+}
+
+#[test]
+fn the_old_group_gets_no_taint_and_no_shrink_that_came_with_a_rejected_upgrade() {
+    let w = World::start();
+    w.serving(with_drain("{timeout: 1s, onTimeout: RollBack}", BLUE_GREEN)).add_flaw(Flaw::NeverJoins, is_new);
+    let edit = "forProvider: {version: '1.33', taints: [{key: gpu, effect: NoExecute}], scalingConfig: {minSize: 1, maxSize: 3}}";
+    w.edit(WORKERS, edit);
+    w.wait_words("RolledBack", "so they wait too");
+    w.assert_quiet();
+    assert_eq!(w.aws.count("UpdateNodegroupConfig"), 0);
 }

@@ -9,7 +9,7 @@ use super::pods::{self, Fate};
 use super::timeout::Wait;
 use super::{Job, some_of};
 use crate::api::Reason;
-use crate::api::drain::Blocker;
+use crate::api::drain::{Blocker, OnTimeout};
 use crate::engine::plan::Inquiry;
 use crate::engine::plan::facts::Flow;
 use crate::engine::plan::planner::Planner;
@@ -43,27 +43,32 @@ impl<'a> Planner<'a> {
     /// True once every node that has been taken is empty, and what left it is as ready as it was.
     pub(super) fn finish_batches(&mut self, job: &Job<'_>, nodes: &[&'a Node]) -> Flow<bool> {
         let batch = nodes.iter().map(|node| number(node)).max().unwrap_or(0);
-        let open: Vec<&Node> = nodes.iter().copied().filter(|node| node.batch().is_some_and(|it| !it.forced)).collect();
-        let stage = self.stage(nodes, &open, batch)?;
+        let forces = self.drain_settings()?.on_timeout == OnTimeout::Force;
+        let taken = nodes.iter().copied().filter(|node| node.batch().is_some());
+        let (forced, open): (Vec<&Node>, Vec<&Node>) =
+            taken.partition(|it| forces && it.batch().is_some_and(|it| it.forced));
+        let (given_up, stage) = (self.fates(&forced)?, self.stage(nodes, &open, batch)?);
         self.show(job, nodes, self.surplus(job));
-        let (what, evictions) = match stage {
+        let closed = Reason::Draining.because(format!("batch {batch} of {} is closed to pods", job.names()));
+        let (what, fates) = match stage {
             Stage::Done => {
-                (self.plan.memory.drain.clock, self.plan.memory.drain.refused) = (None, Vec::new());
+                // Pods that were given up are waited for no longer, and still leave if they can.
+                self.name_blockers(&given_up)?;
+                self.plan.work.evictions = self.evictions(&given_up, true);
+                let memory = &mut self.plan.memory.drain;
+                memory.refused.retain(|_| !given_up.is_empty());
+                memory.clock = None;
                 return Ok(true);
             }
             Stage::Closing(until) => {
                 self.keep_turn(job)?;
                 self.wake_at(Some(until));
-                return Err(Reason::Draining
-                    .because(format!("batch {batch} of {} is closed to pods", job.names()))
-                    .into());
+                return Err(closed.into());
             }
             Stage::Listing(unlisted) => {
                 self.keep_turn(job)?;
                 self.list(job, &unlisted)?;
-                return Err(Reason::Draining
-                    .because(format!("batch {batch} of {} is closed to pods", job.names()))
-                    .into());
+                return Err(closed.into());
             }
             Stage::Marking => ("the nodes to be marked".into(), Vec::new()),
             Stage::Evicting(fates) => (self.name_blockers(&fates)?, fates),
@@ -73,9 +78,31 @@ impl<'a> Planner<'a> {
             Stage::Recovering(workloads) => (format!("moved pods to be ready: {}", some_of(workloads)), Vec::new()),
         };
         let is_forced = self.await_drain(job, &Wait { batch, what, can_force: !self.is_marking(nodes) })?;
-        let others_are_left = evictions.iter().any(|(_, fate)| *fate != Fate::EvictLast);
+        let evictions = self.evictions(&fates, is_forced);
+        if is_forced {
+            open.iter().for_each(|node| self.amend(job, node, |batch| batch.forced = true));
+            self.wait(Reason::Draining.because(format!("giving up batch {batch} of {}", job.names())));
+        } else if evictions.len() > self.plan.memory.drain.refused.len()
+            && self.plan.memory.drain.refused.len() < Blocker::MOST
+        {
+            // A batch that has stalled gave up its turn, and needs one again now that pods can move.
+            self.keep_turn(job)?;
+        }
+        self.plan.work.evictions = evictions;
+        Ok(false)
+    }
+
+    /// Of the pods that have to leave these nodes.
+    fn fates(&self, nodes: &[&'a Node]) -> Flow<Vec<(&'a Pod, Fate)>> {
+        let fates = self.pods_on(nodes)?.into_iter().map(|(node, pod)| (pod, pods::fate(pod, node, self.at.time.now)));
+        Ok(fates.filter(|(_, fate)| *fate != Fate::Stays).collect())
+    }
+
+    /// With `is_last_call`, critical pods wait for no other.
+    fn evictions(&self, fates: &[(&Pod, Fate)], is_last_call: bool) -> Vec<Eviction> {
+        let critical_go = is_last_call || fates.iter().all(|(_, fate)| *fate == Fate::EvictLast);
         let goes = |(pod, fate): &&(&Pod, Fate)| {
-            let is_due = *fate == Fate::Evict || (*fate == Fate::EvictLast && (is_forced || !others_are_left));
+            let is_due = *fate == Fate::Evict || (*fate == Fate::EvictLast && critical_go);
             // A budget may let a pod go that is not ready, whatever it allows.
             is_due && !(pod.is_ready && self.budget_objection(pod).is_some())
         };
@@ -84,12 +111,7 @@ impl<'a> Planner<'a> {
             name: pod.name.clone(),
             uid: pod.uid.clone(),
         };
-        self.plan.work.evictions = evictions.iter().filter(goes).map(eviction).collect();
-        if is_forced {
-            open.iter().for_each(|node| self.amend(job, node, |batch| batch.forced = true));
-            self.wait(Reason::Draining.because(format!("giving up batch {batch} of {}", job.names())));
-        }
-        Ok(false)
+        fates.iter().filter(goes).map(eviction).collect()
     }
 
     fn stage(&self, nodes: &[&'a Node], open: &[&'a Node], batch: u32) -> Flow<Stage<'a>> {
@@ -108,8 +130,7 @@ impl<'a> Planner<'a> {
         }
         // The nodes of earlier batches are read again only when this one is empty.
         for nodes in [&current[..], open] {
-            let fates = self.pods_on(nodes)?.into_iter().map(|(node, pod)| (pod, pods::fate(pod, node, time.now)));
-            let fates: Vec<_> = fates.filter(|(_, fate)| *fate != Fate::Stays).collect();
+            let fates = self.fates(nodes)?;
             if !fates.is_empty() {
                 return Ok(Stage::Evicting(fates));
             }
@@ -136,8 +157,9 @@ impl<'a> Planner<'a> {
         let mut unready = BTreeMap::new();
         for (number, (owner, before)) in batches().flat_map(|it| it.ready.iter().map(|ready| (it.number, ready))) {
             let now = facts.readiness.get(owner).copied().unwrap_or_default();
-            // An operator may have scaled its workload down since an earlier batch, which Paddock cannot see.
-            let needed = now.wanted.unwrap_or(if number == batch { *before } else { 0 }).min(*before);
+            // Paddock cannot see what an operator wants. Once that has made up for the evictions, its pods say so.
+            let has_recovered = number < batch || self.plan.memory.drain.emptied_at.is_some();
+            let needed = now.wanted.unwrap_or(if has_recovered { now.existing } else { *before }).min(*before);
             if now.ready < needed {
                 unready.insert(owner, format!("{owner} has {} of {needed}", now.ready));
             }
@@ -185,7 +207,12 @@ impl<'a> Planner<'a> {
             let reason = match fate {
                 Fate::Blocks(reason) => reason.clone(),
                 Fate::Terminating => "it is terminating".into(),
-                _ => self.budget_objection(pod).or_else(|| Some(refusal(pod)?.reason.clone()))?,
+                _ if pod.is_ready => self.budget_objection(pod).or_else(|| Some(refusal(pod)?.reason.clone()))?,
+                _ => {
+                    let said = refusal(pod)?.reason.clone();
+                    let hint = "only unhealthyPodEvictionPolicy: AlwaysAllow lets an unready pod go then";
+                    self.budget_objection(pod).map_or(said, |objection| format!("{objection}; {hint}"))
+                }
             };
             Some((*fate == Fate::Terminating, Blocker { pod: pod.to_string(), reason }))
         };

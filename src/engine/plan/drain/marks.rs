@@ -1,5 +1,6 @@
 //! Keeping the marks on nodes while a drain lasts, and lifting them when it ends or is skipped.
 
+use super::Job;
 use crate::api::status::Phase;
 use crate::api::{Reason, annotation};
 use crate::engine::plan::Action;
@@ -7,7 +8,7 @@ use crate::engine::plan::compare::Diff;
 use crate::engine::plan::facts::{Flow, Stop};
 use crate::engine::plan::phase::Verdict;
 use crate::engine::plan::planner::Planner;
-use crate::model::drain_tag::Course;
+use crate::model::drain_tag::{Course, DrainTag};
 use crate::model::mark::{Mark, Role};
 use crate::model::workload::Node;
 use crate::model::{Group, InstanceState, State};
@@ -40,7 +41,10 @@ impl Planner<'_> {
             _ => return Ok(()),
         };
         let is_going = matches!(self.phase(old, successor, Verdict::Unknown), Phase::Retiring | Phase::Abandoning);
-        if is_going || self.skips() || self.at.read_only {
+        if is_going {
+            return self.open_survivor();
+        }
+        if self.skips() || self.at.read_only {
             return Ok(());
         }
         let (giving, taking) = (self.nodes_of(&[giver])?, self.nodes_of(&[taker])?);
@@ -51,6 +55,18 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// One of the two groups is going, perhaps by someone else's hand, so its pods need the other's nodes now.
+    pub fn open_survivor(&mut self) -> Flow {
+        let stays =
+            |group: &&Group| !group.state().is_going() && !self.plan.memory.delete_is_committed(group.id.name());
+        let survivors: Vec<&Group> = self.own_groups().filter(stays).filter(|_| self.may_update()).collect();
+        match self.lift_marks(survivors) {
+            Err(Stop::Ask(question)) => Err(Stop::Ask(question)),
+            // What stands in the way is reported once the group is gone.
+            Ok(_) | Err(Stop::Hold(_)) => Ok(()),
+        }
+    }
+
     /// True once the nodes of these groups carry nothing of Paddock's. Those that are being terminated stay closed.
     pub(super) fn lift_marks<'g>(&mut self, groups: impl IntoIterator<Item = &'g Group>) -> Flow<bool> {
         if !self.has_begun_draining() {
@@ -58,7 +74,7 @@ impl Planner<'_> {
         }
         let groups: Vec<&Group> = groups.into_iter().collect();
         let mut instances = self.instances_of(&groups)?;
-        instances.retain(|instance| instance.state != InstanceState::Out);
+        instances.retain(|instance| instance.state != InstanceState::Terminating);
         let nodes = self.nodes_on(&groups, &instances)?;
         nodes.iter().for_each(|node| self.mark(node, None));
         let is_lifting = self.is_marking(&nodes);
@@ -75,7 +91,8 @@ impl Planner<'_> {
             return Ok(true);
         }
         let groups = self.own_groups().filter(|group| !group.state().is_going());
-        let is_lifted = match self.skips() && !self.plan.memory.drain.skipping {
+        let gives_up = self.skips() && self.plan.memory.drain.skipping.is_none();
+        let is_lifted = match gives_up {
             true => self.try_lifting(groups)?,
             false => self.lift_marks(groups)?,
         };
@@ -86,7 +103,11 @@ impl Planner<'_> {
         self.plan.memory.forget(Action::Terminate, self.at.id.name());
         let is_over =
             self.store_course(None, Reason::Draining.because(format!("the drain of {} is over", self.at.id)))?;
-        self.plan.memory.drain.skipping |= self.skips() && (is_over || !self.is_free());
+        if gives_up && is_over {
+            self.plan.memory.drain.spend_skip();
+        } else if gives_up && !self.is_free() {
+            self.plan.memory.drain.skipping = Some(DrainTag::default().to_string());
+        }
         Ok(is_over)
     }
 
@@ -102,12 +123,21 @@ impl Planner<'_> {
         if self.has_successor() || is_committed || self.draining.is_in_doubt {
             return Ok(());
         }
-        let is_quiet = !self.is_busy(group) && !diff.in_place.configure.shrinks();
-        if self.plan.memory.drain.skipping && is_quiet && group.state() != State::CreateFailed {
+        let goes_on = |skipped: &String| match DrainTag::parse(skipped).course {
+            Some(Course::Shrink(_)) => self.is_busy(group) || diff.in_place.configure.shrinks(),
+            Some(Course::Delete) => group.state() == State::CreateFailed,
+            Some(Course::Forward | Course::Back) | None => false,
+        };
+        if self.plan.memory.drain.skipping.as_ref().is_some_and(|skipped| !goes_on(skipped)) {
             self.plan.memory.drain.spend_skip();
         }
         if self.plan.memory.drain.marked || matches!(self.drain_tag().course, Some(Course::Forward | Course::Back)) {
             self.end_drain_first()?;
+        }
+        if self.plan.memory.drain.marked && self.facts.workload.failure.is_some() && self.drain_tag().course.is_none() {
+            // The tag that knew of these marks went with the old group.
+            let why = Reason::Draining.because(format!("noting that the nodes of {} may have marks", group.id));
+            self.part(|planner| planner.store_course(Some(Course::Forward), why))?;
         }
         Ok(())
     }
@@ -126,13 +156,22 @@ impl Planner<'_> {
     pub(super) fn skips(&self) -> bool {
         let memory = &self.plan.memory.drain;
         let named = memory.skip.as_ref().and_then(|skip| skip.arn.as_ref());
-        named.is_some_and(|arn| memory.skipping || self.own_groups().any(|group| group.arn == *arn))
+        named.is_some_and(|arn| memory.skipping.is_some() || self.own_groups().any(|group| group.arn == *arn))
     }
 
-    /// Goes on without the drain of `names`. True once the survivor's marks are lifted, or cannot be.
-    pub fn skip(&mut self, names: &str, survivor: Option<&Group>) -> Flow<bool> {
-        if !std::mem::replace(&mut self.plan.memory.drain.skipping, true) {
-            let message = format!("{names} is not drained, as the annotation {} asks", annotation::SKIP_DRAIN);
+    /// As `skips`, for a drain that is due. The annotation serves no second one.
+    pub(super) fn skips_this(&mut self, job: &Job<'_>) -> bool {
+        if self.plan.memory.drain.skipping.as_ref().is_some_and(|it| DrainTag::parse(it).course != Some(job.course)) {
+            self.plan.memory.drain.spend_skip();
+        }
+        self.skips()
+    }
+
+    /// Goes on without the drain. True once the survivor's marks are lifted, or cannot be.
+    pub(super) fn skip(&mut self, job: &Job<'_>, survivor: Option<&Group>) -> Flow<bool> {
+        let skipped = DrainTag { course: Some(job.course), ..DrainTag::default() };
+        if self.plan.memory.drain.skipping.replace(skipped.to_string()).is_none() {
+            let message = format!("{} is not drained, as the annotation {} asks", job.names(), annotation::SKIP_DRAIN);
             self.plan.warnings.push(Reason::Draining.because(message));
         }
         self.try_lifting(survivor)

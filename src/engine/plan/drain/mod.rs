@@ -9,6 +9,7 @@ mod pods;
 mod shrink;
 mod start;
 mod tag;
+mod teardown;
 #[cfg(test)]
 mod tests;
 mod timeout;
@@ -23,11 +24,11 @@ use super::phase::Verdict;
 use super::planner::Planner;
 use super::{Action, Step};
 use crate::api::drain::DrainStatus;
-use crate::api::{Reason, annotation};
-use crate::model::Group;
+use crate::api::{Hold, Reason, annotation};
 use crate::model::drain_tag::Course;
 use crate::model::mark::{NodePatch, Role};
 use crate::model::workload::Node;
+use crate::model::{Group, State};
 use crate::ports::workload::Eviction;
 
 /// Writes to the cluster. Each may be sent any number of times, so none is recorded.
@@ -56,6 +57,7 @@ pub struct Progress {
 pub struct Job<'g> {
     disruption: Disruption<'g>,
     course: Course,
+    /// Never empty.
     givers: Vec<&'g Group>,
     /// The group that is known to take the pods.
     taker: Option<&'g Group>,
@@ -78,14 +80,12 @@ impl Job<'_> {
         }
     }
 
-    fn names(&self) -> String {
-        self.givers.iter().map(|group| group.id.to_string()).collect::<Vec<_>>().join(" and ")
+    fn beginning(&self) -> Hold {
+        Reason::Draining.because(format!("beginning to drain {}", self.names()))
     }
 
-    /// The annotation that lets the disruption go on without its drain.
-    fn way_past(&self) -> String {
-        let name = self.givers.first().map_or("", |group| group.id.name());
-        format!("{}={name}", annotation::SKIP_DRAIN)
+    fn names(&self) -> String {
+        self.givers.iter().map(|group| group.id.to_string()).collect::<Vec<_>>().join(" and ")
     }
 }
 
@@ -136,21 +136,20 @@ impl<'a> Planner<'a> {
     pub fn drain(&mut self, job: &Job<'_>) -> Flow<bool> {
         self.draining.is_asked_for = true;
         let survivor = self.own_groups().find(|group| job.course != Course::Delete && job.givers[0].id != group.id);
-        if self.skips() {
-            return Ok(self.may_start(job.disruption, job.what)? && self.skip(&job.names(), survivor)?);
+        if self.skips_this(job) {
+            return Ok(self.may_start(job.disruption, job.what)? && self.skip(job, survivor)?);
         }
         let nodes = self.nodes_of(&job.givers)?;
         if nodes.is_empty() {
+            self.show(job, &nodes, None);
+            self.soak(job)?;
             self.await_approval(job)?;
             return Ok(self.may_start(job.disruption, job.what)? && self.lift_marks(survivor)?);
         }
-        if job.role() == Role::Deleted && self.is_teardown(job)? {
-            let message = format!(
-                "{} is not drained: every node of the cluster is in a group that is being deleted, so pods have nowhere to go",
-                job.names()
-            );
-            self.plan.warnings.push(Reason::Deleting.because(message));
-            return Ok(true);
+        if job.role() == Role::Deleted
+            && let Some(may_go) = self.meet_teardown(job, &nodes)?
+        {
+            return Ok(may_go);
         }
         let has_batches = nodes.iter().any(|node| node.has_role(job.role()) && node.batch().is_some());
         if !(has_batches && self.is_under_way(job.disruption)) && !self.start(job, &nodes)? {
@@ -185,19 +184,31 @@ impl<'a> Planner<'a> {
         let now = self.at.time.now;
         let emptied_at = *self.plan.memory.drain.emptied_at.get_or_insert(now);
         let until = emptied_at.checked_add(self.drain_settings()?.soak).ok().filter(|until| *until > now);
-        let Some(until) = until.filter(|_| !self.plan.memory.approves(old)) else { return Ok(()) };
+        let Some(until) = until.filter(|_| !self.plan.memory.approves(old) && old.state() != State::CreateFailed)
+        else {
+            return Ok(());
+        };
         self.plan.verdict = Verdict::Soaking;
         self.plan.drain.iter_mut().for_each(|status| status.soak_until = Some(until));
         self.wake_at(Some(until));
         let message = format!(
-            "{} is empty, and is kept until {until:.0} as the way back; the annotation {}={} goes back, and {}={} deletes it now",
+            "{} {}, and is kept until {until:.0} as the way back; the annotation {}={} goes back, and {}={} deletes it now",
             old.id,
+            self.emptiness(),
             annotation::ROLL_BACK,
-            successor.id.name(),
+            self.annotation_value(annotation::ROLL_BACK, successor),
             annotation::RETIRE,
-            self.approval_value(old),
+            self.annotation_value(annotation::RETIRE, old),
         );
         Err(Reason::Soaking.because(message).into())
+    }
+
+    /// What is left on a group whose drain is done.
+    pub fn emptiness(&self) -> String {
+        match self.plan.drain.as_ref().map_or(0, |status| status.pods) {
+            0 => "is empty".into(),
+            pods => format!("still has pods, {pods} of them, which onTimeout: Force gives up"),
+        }
     }
 
     fn await_approval(&mut self, job: &Job<'_>) -> Flow {
@@ -239,7 +250,9 @@ impl<'a> Planner<'a> {
         }
         if !is_begun && !self.draining.is_asked_for {
             self.plan.drain = None;
-            memory.drain.clock.take_if(|_| self.at.successor.is_none());
+            if self.at.successor.is_none() {
+                (memory.drain.clock, memory.drain.emptied_at) = (None, None);
+            }
         }
         // While there is an attempt the tag is read at every pass.
         if !self.draining.is_storing && memory.may_lag_until(Action::DrainTag, time).is_none() {

@@ -1,9 +1,6 @@
 //! Finding a group's nodes and their pods. A node is the group's only if its Auto Scaling group has the instance.
 
-use std::collections::BTreeSet;
-
-use super::Job;
-use crate::engine::plan::facts::{Flow, answer, reply};
+use crate::engine::plan::facts::{Flow, answer};
 use crate::engine::plan::planner::Planner;
 use crate::engine::plan::{Inquiry, Question};
 use crate::model::workload::{Node, Pod};
@@ -47,25 +44,5 @@ impl<'a> Planner<'a> {
     /// `None` unless this pass has read them.
     pub(super) fn known_pods(&self, node: &Node) -> Option<std::slice::Iter<'a, Pod>> {
         self.facts.workload.pods.get(&node.name).map(|pods| pods.iter())
-    }
-
-    /// Every node of the cluster is in a group that is being deleted, by Paddock or by anyone.
-    pub(super) fn is_teardown(&self, job: &Job<'_>) -> Flow<bool> {
-        let facts = &self.facts.workload;
-        let instances: BTreeSet<String> = self.instances_of(&job.givers)?.iter().map(|it| it.id.clone()).collect();
-        let mut groups: Vec<String> = Vec::new();
-        loop {
-            let Some(found) = facts.other_node.get(&groups) else {
-                return Err(facts.ask(Inquiry::OtherNode { groups, instances }));
-            };
-            let Some(node) = found else { return Ok(true) };
-            let name = node.group.as_ref().filter(|name| !groups.contains(name));
-            let Some(id) = name.and_then(|name| self.at.id.sibling(name).ok()) else { return Ok(false) };
-            let group = reply(self.facts.neighbours.get(id.name()), || Question::Neighbour(id.clone()))?;
-            if !matches!(group, Ok(Some(group)) if group.state().is_going()) {
-                return Ok(false);
-            }
-            groups.push(id.name().into());
-        }
     }
 }

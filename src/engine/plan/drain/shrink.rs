@@ -32,8 +32,8 @@ impl<'a> Planner<'a> {
             return Ok(());
         }
         self.draining.is_asked_for = true;
-        if self.skips() {
-            self.skip(&job.names(), None)?;
+        if self.skips_this(&job) {
+            self.skip(&job, None)?;
             return self.configure(group, changes);
         }
         // A read from before the last termination would have the same instance terminated, or the size raised, again.
@@ -65,7 +65,7 @@ impl<'a> Planner<'a> {
     /// The instances that count towards the group's size.
     fn members(&self, group: &Group) -> Flow<Vec<&'a Instance>> {
         let mut instances = self.instances_of(&[group])?;
-        instances.retain(|instance| instance.state != InstanceState::Out);
+        instances.retain(|instance| matches!(instance.state, InstanceState::Serving | InstanceState::NotServing));
         Ok(instances)
     }
 

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use super::timeout::Wait;
 use super::{Job, pods, some_of};
-use crate::api::Reason;
-use crate::api::drain::Blocker;
+use crate::api::drain::{Blocker, OnTimeout};
 use crate::engine::plan::facts::Flow;
 use crate::engine::plan::gate::Disruption;
 use crate::engine::plan::planner::Planner;
@@ -20,11 +19,10 @@ const DAEMONS: i64 = 300;
 impl<'a> Planner<'a> {
     /// True once the first batch may be taken.
     pub(super) fn start(&mut self, job: &Job<'_>, nodes: &[&'a Node]) -> Flow<bool> {
-        let begins = Reason::Draining.because(format!("beginning to drain {}", job.names()));
         // Going back opens the old nodes at once, whatever else has to wait.
         if job.course == Course::Back
             && self.has_begun_draining()
-            && !self.store_course(Some(job.course), begins.clone())?
+            && !self.store_course(Some(job.course), job.beginning())?
         {
             return Ok(false);
         }
@@ -38,7 +36,11 @@ impl<'a> Planner<'a> {
             self.await_drain(job, &Wait { batch: 0, what: lack, can_force: false })?;
             return Ok(false);
         }
-        if !self.have_somewhere_to_go(job, &pods, &taking)? || !self.store_course(Some(job.course), begins)? {
+        // With enough nodes Ready, only Paddock's own wait after growing the group is left, which is not timed.
+        if !has_capacity
+            || !self.have_somewhere_to_go(job, &pods, &taking)?
+            || !self.store_course(Some(job.course), job.beginning())?
+        {
             return Ok(false);
         }
         self.mark_all(&taking, Role::Kept);
@@ -75,8 +77,8 @@ impl<'a> Planner<'a> {
             (true, _) => {
                 Some(format!("{needed} nodes of {} to be Ready and open to pods, of which {ready} are", taker.id))
             }
-            (false, false) => Some(format!("{} to have the instances", taker.id)),
-            (false, true) => None,
+            (false, false) if job.course == Course::Back => Some(format!("{} to have the instances", taker.id)),
+            (false, _) => None,
         })
     }
 
@@ -89,7 +91,9 @@ impl<'a> Planner<'a> {
         let is_stranded = |pod: &Pod| pod.groups.as_ref().is_some_and(|groups| groups.iter().all(is_going));
         let stranded = pods.iter().map(|(_, pod)| pod).filter(|pod| pod.must_move() && !pod.is_terminating);
         let stranded: Vec<&&Pod> = stranded.filter(|pod| is_stranded(pod)).collect();
-        if stranded.is_empty() {
+        // This drain began by force, which started its clock again.
+        let forces = self.drain_settings()?.on_timeout == OnTimeout::Force;
+        if stranded.is_empty() || (forces && job.taker.is_some() && self.is_under_way(job.disruption)) {
             return Ok(true);
         }
         let reason = "it selects the name of a group that is to go: select a label of your own";

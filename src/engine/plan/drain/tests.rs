@@ -47,7 +47,8 @@ fn plan(scene: Scene) -> Plan {
         let Some(role) = role else { return node };
         let batch = serde_json::from_value(batch.value()).ok().filter(|_| !batch.is_empty());
         node.flags = Flags { cordon: false, pin: true, exclusion: batch.is_some() };
-        node.mark = Some(mark::Mark { role, since: scene.since.parse().unwrap(), set: node.flags, batch });
+        node.mark =
+            Some(mark::Mark { role, since: scene.since.parse().unwrap(), set: node.flags, unpinned: None, batch });
         node.taints.extend((role == Role::Leaving).then(|| serde_json::json!({"key": mark::TAINT})));
         node
     };
@@ -61,7 +62,7 @@ fn plan(scene: Scene) -> Plan {
         pods: [(old.name.clone(), Vec::from_iter(scene.has_pod.then_some(pod)))].into(),
         attachments: [(old.name.clone(), scene.attached)].into(),
         nodes: [old, Node { is_ready: scene.successor_is_ready, ..new }].map(|it| (it.name.clone(), vec![it])).into(),
-        readiness: [(owner, Readiness { ready: scene.ready, wanted: Some(3) })].into(),
+        readiness: [(owner, Readiness { ready: scene.ready, existing: 3, wanted: Some(3) })].into(),
         budgets: [("ns".into(), Vec::new())].into(),
         ..WorkloadFacts::default()
     };
@@ -87,6 +88,8 @@ fn outcome(plan: &Plan) -> String {
 fn each_state_of_a_drain_has_one_next_move() {
     let busy = Scene { has_pod: true, ..EMPTIED };
     let overdue = |drain| Scene { drain, memory: OVERDUE, ..busy };
+    let batch = "{number: 1, pods: [web], forced: true}";
+    let forced = Scene { drain: "{onTimeout: Force}", successor_is_marked: false, batch, ..busy };
     let table = [
         (Scene { memory: "", successor_is_ready: false, ..busy }, "Draining"),
         (Scene { memory: "", ..busy }, "DrainTag"),
@@ -104,7 +107,8 @@ fn each_state_of_a_drain_has_one_next_move() {
         (Scene { drain: "{soak: 1s}", ..EMPTIED }, "Soaking"),
         (EMPTIED, "next-0 Draining"),
         (Scene { successor_is_marked: false, ..EMPTIED }, "Delete"),
-        (Scene { successor_is_marked: false, batch: "{number: 1, forced: true}", ..busy }, "Delete"),
+        (forced, "Delete evict"),
+        (Scene { drain: "{}", ..forced }, "next-0 evict Draining"),
         (Scene { successor_is_marked: false, ..busy }, "next-0 evict Draining"),
     ];
     for (scene, expected) in table {

@@ -5,7 +5,8 @@ use jiff::SignedDuration;
 use super::Job;
 use super::choice::Size;
 use crate::api::drain::{DrainClock, OnTimeout};
-use crate::api::{Hold, Reason};
+use crate::api::{Hold, Reason, annotation};
+use crate::engine::plan::attempt::TO_TRY_NOW;
 use crate::engine::plan::facts::Flow;
 use crate::engine::plan::gate::Disruption;
 use crate::engine::plan::planner::Planner;
@@ -111,11 +112,21 @@ impl Planner<'_> {
     }
 
     pub(super) fn drain_blocked(&self, job: &Job<'_>, wait: &Wait) -> Hold {
+        let (key, giver) = (annotation::SKIP_DRAIN, job.givers[0]);
+        let way_out = match job.course {
+            _ if wait.can_force => {
+                format!("to go on without a drain, set the annotation {key}={}", self.annotation_value(key, giver))
+            }
+            Course::Back if self.drain_tag().rejected.is_some() => {
+                format!("to stay on {} after all, {TO_TRY_NOW}", giver.id)
+            }
+            Course::Back => format!("to stay on {} after all, make the edit again", giver.id),
+            _ => "to stop, undo the edit".into(),
+        };
         Reason::DrainBlocked.because(format!(
-            "the drain of {} waits for {}; it goes on once that is mended, or without a drain under the annotation {}",
+            "the drain of {} waits for {}; it goes on once that is mended; {way_out}",
             job.names(),
-            wait.what,
-            job.way_past()
+            wait.what
         ))
     }
 }
