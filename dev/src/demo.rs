@@ -134,6 +134,7 @@ impl<'a> Demo<'a> {
         let mut all = self.aws.environment(&self.aws_server);
         // A setting for one service would beat the general endpoint, in the environment or in a profile.
         all.extend(["AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"].map(|name| (name.into(), "/dev/null".into())));
+        all.push(("AWS_DEFAULT_REGION".into(), sim::REGION.into()));
         all.push(("KUBECONFIG".into(), self.plane.admin_kubeconfig("default")?.display().to_string()));
         all.push(("PROD".into(), self.cluster.plane.control.admin_kubeconfig("default")?.display().to_string()));
         all.push(("PATH".into(), format!("{ours}:$PATH:{tools}")));

@@ -73,6 +73,9 @@ pub struct DrainMemory {
     /// Status cannot vouch for that value, so the tag must be read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unread: bool,
+    /// Since when it could not be read.
+    #[schemars(with = "Option<String>")]
+    pub unread_since: Option<Timestamp>,
     /// The group's nodes may carry marks from the drain of the group that it replaced.
     #[serde(default, skip_serializing_if = "is_default")]
     pub marked: bool,

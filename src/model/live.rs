@@ -58,6 +58,16 @@ impl Group {
         State::of(&self.status)
     }
 
+    /// It may be running nodes, by all that EKS says of it.
+    pub fn must_have_asg(&self) -> bool {
+        matches!(self.state(), State::Active | State::Updating | State::Degraded | State::Unknown)
+            && !self.has_lost_asg()
+    }
+
+    pub fn has_lost_asg(&self) -> bool {
+        self.issues.iter().any(|issue| issue.code == "AutoScalingGroupNotFound")
+    }
+
     pub fn uses_template(&self, name: &str) -> bool {
         self.config.launch_template.as_ref().is_some_and(|template| template.name.as_deref() == Some(name))
     }

@@ -119,7 +119,7 @@ impl Node {
         let role = wanted.as_ref().map(|mark| mark.role);
         let needs = Flags {
             cordon: role == Some(Role::Surplus),
-            pin: role.is_some_and(|role| role != Role::Surplus),
+            pin: role.is_some(),
             exclusion: wanted.as_ref().is_some_and(|mark| mark.batch.is_some()),
         };
         let own = self.mark.as_ref().map(|mark| mark.set).unwrap_or_default();
@@ -208,7 +208,7 @@ mod tests {
                 give(&mut stored, Some(first), Some(Batch::default()));
                 let node = read(&stored);
                 assert!(node.flags.exclusion && node.has_taint() == first.taints(), "{stored}");
-                assert!(if first == Role::Surplus { node.flags.cordon } else { node.flags.pin }, "{stored}");
+                assert!(node.flags.pin && (node.flags.cordon || first != Role::Surplus), "{stored}");
                 give(&mut stored, Some(second), None);
                 give(&mut stored, None, None);
                 assert_eq!(stored, before, "{first:?} {second:?}");

@@ -2667,6 +2667,9 @@ spec:
                         unread:
                           description: Status cannot vouch for that value, so the tag must be read.
                           type: boolean
+                        unreadSince:
+                          description: Since when it could not be read.
+                          type: string
                       type: object
                     released:
                       description: The ARNs of groups that were let go because their tags named another owner.

@@ -16,6 +16,8 @@ use crate::ports::cloud::ErrorKind;
 const PATIENCE: i64 = 300;
 /// An autoscaler rereads its groups once a minute, and until then may write back the size that it read.
 const POLLS_AFTER_GROWTH: u32 = 2;
+/// The least that this wait lasts, however short the polls.
+const SECONDS_AFTER_GROWTH: i64 = 70;
 
 impl Planner<'_> {
     /// By the Auto Scaling group. Where that cannot be read, EKS's figure stands in.
@@ -61,7 +63,9 @@ impl Planner<'_> {
         // Where EKS names fewer instances than there are, the others may have joined.
         let named = group.issues.iter().flat_map(|issue| &issue.resource_ids).filter(|id| id.starts_with("i-")).count();
         let names_all = named == 0 || i32::try_from(named).is_ok_and(|named| named >= in_service);
-        Ok(if could_not_join && names_all { 0 } else { in_service })
+        // They may have joined since, which under `drain` the cluster can tell.
+        let is_idle = could_not_join && names_all && (!self.will_drain() || self.nodes_of(&[group])?.is_empty());
+        Ok(if is_idle { 0 } else { in_service })
     }
 
     /// Whether `taker` has the instances to take over from `giver`. If not, it is grown or waited for.
@@ -90,9 +94,11 @@ impl Planner<'_> {
         }
         let grown = self.plan.memory.attempt(Action::Grow, taker.id.name());
         let grown = grown.filter(|it| matches!(it.state, AttemptState::Succeeded | AttemptState::Confirmed));
-        if let Some(until) = grown.and_then(|it| self.at.time.polls_until(it.at, POLLS_AFTER_GROWTH)) {
+        let time = self.at.time;
+        let ends = |at| time.polls_until(at, POLLS_AFTER_GROWTH).max(time.pause_until(at, SECONDS_AFTER_GROWTH));
+        if let Some(until) = grown.and_then(|it| ends(it.at)) {
             self.wake_at(Some(until));
-            self.hold(stays("has kept its new size for two polls"));
+            self.hold(stays("has kept its new size for two polls, and for over a minute"));
         } else if count.desired < needed && !self.is_busy(taker) && taker.state() != State::CreateFailed {
             self.grow(giver, taker, needed)?;
         } else if count.desired < needed || count.in_service < needed {

@@ -1,8 +1,10 @@
 //! Whether the spec asks for the very successor that exists.
 
+use super::Action;
 use super::compare::Diff;
 use super::facts::Flow;
 use super::planner::Planner;
+use crate::api::Reason;
 use crate::api::node_group::{ReleasePolicy, VersionPolicy};
 use crate::engine::diff::same_immutables;
 use crate::model::drain_tag::Course;
@@ -42,7 +44,10 @@ impl Planner<'_> {
             return Ok(match is_wanted && self.runs_as_written(successor)? {
                 true if is_retried => Fit::Overtaken,
                 true => Fit::Wanted,
-                false if self.spec.is_blue_green() && diff.roll.is_some() => Fit::Overtaken,
+                false if self.spec.is_blue_green() && diff.roll.is_some() => {
+                    self.check_is_another(old, successor, diff)?;
+                    Fit::Overtaken
+                }
                 false => Fit::Undone,
             });
         }
@@ -53,7 +58,7 @@ impl Planner<'_> {
         // Under `drain` the fix for a bad image must not wait until the pods have moved to that image.
         let is_as_written = has_name
             && !self.is_superseded(successor)
-            && (self.spec.drain.is_none() || self.runs_as_written(successor)?);
+            && (self.spec.drain.is_none() || self.is_made_of_the_spec(successor) || self.runs_as_written(successor)?);
         // A failed group cannot grow to take the pods back, so a second edit is served once it has gone.
         let is_the_better =
             old.state() == State::CreateFailed && !matches!(successor.state(), State::Creating | State::CreateFailed);
@@ -66,6 +71,19 @@ impl Planner<'_> {
         })
     }
 
+    /// Holds where the next successor would be asked for just as this one was, and so would be abandoned too.
+    fn check_is_another(&self, old: &Group, successor: &Group, diff: &Diff) -> Flow {
+        let is_made = !matches!(successor.state(), State::CreateFailed | State::Deleting | State::DeleteFailed);
+        if !is_made || self.successor_id(old, diff, diff.roll.as_ref())? != successor.id {
+            return Ok(());
+        }
+        let message = format!(
+            "EKS describes {} otherwise than it was asked for: compare status.successor.atProvider with the spec, and change that",
+            successor.id
+        );
+        Err(Reason::UpdateFailed.because(message).into())
+    }
+
     /// The successor stands in for a roll. Once pods have begun to move, a change of strategy no longer ends it.
     pub fn is_upgrade(&self, old: &Group, successor: &Group) -> bool {
         let goes_on = self.spec.is_blue_green() || self.drain_tag().course == Some(Course::Forward);
@@ -74,6 +92,14 @@ impl Planner<'_> {
         goes_on
             && same_immutables(&old.config, &successor.config, in_template)
             && software(&old.config) != software(&successor.config)
+    }
+
+    /// Nothing has been edited since its create was sent, whatever EKS has made of that.
+    fn is_made_of_the_spec(&self, successor: &Group) -> bool {
+        let create = self.plan.memory.attempt(Action::Create, successor.id.name());
+        let written = template_version(&self.desired.config);
+        create.is_some_and(|create| create.spec_hash == Some(self.spec_hash()))
+            && (written.is_none() || written == template_version(&successor.config))
     }
 
     /// It has the version, the release and the launch template that the spec writes.

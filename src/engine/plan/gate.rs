@@ -73,7 +73,10 @@ impl Planner<'_> {
 
     pub fn is_asked_for(&mut self, disruption: Disruption<'_>, what: &str) -> Flow<bool> {
         match self.objection(disruption) {
-            None => Ok(!self.draining.is_in_doubt),
+            None => {
+                let makes_nodes = matches!(disruption, Disruption::Roll { .. } | Disruption::MakeSuccessor { .. });
+                Ok(!self.draining.is_in_doubt || (self.skips() && !makes_nodes))
+            }
             Some(Objection::Unresolved | Objection::Superseded) => Ok(false),
             Some(Objection::Doubted(field)) => Err(doubted_default(field).into()),
             Some(Objection::Forbidden) => {

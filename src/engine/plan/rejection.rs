@@ -31,11 +31,13 @@ impl Planner<'_> {
     /// Records that the successor, which is what the spec describes, is to be abandoned.
     pub fn reject(&mut self, old: &Group, successor: &Group, cause: String) -> Flow {
         let image = |value: &Option<String>| value.clone().filter(|_| !successor.has_custom_image());
+        let is_upgrade = self.is_upgrade(old, successor);
         let rejection = Rejection {
-            target: self.written_target(old),
+            // An immutable edit that was refused meanwhile is no part of an upgrade.
+            target: self.written_target(Some(old).filter(|_| !is_upgrade)),
             version: image(&successor.config.version),
             release: image(&successor.config.release_version),
-            is_upgrade: self.is_upgrade(old, successor),
+            is_upgrade,
         };
         let cause: String = cause.chars().take(LONGEST_CAUSE).collect();
         let why = Reason::Replacing.because(format!("rolling back from {} to {}: {cause}", successor.id, old.id));
@@ -83,8 +85,13 @@ impl Planner<'_> {
         if is_refused && wants_nodes {
             self.hold(self.blocked(&diff.immutable));
         }
+        let lacks_release = self.facts.releases.values().any(|release| matches!(release, Ok(None)));
         let is_same = wants_nodes && (is_refused || self.is_still_wanted(rejected, group, diff)?);
-        if (is_same && !self.plan.memory.drain.retry) || !self.is_resolved() || self.may_miss_a_difference() {
+        if (is_same && !self.plan.memory.drain.retry)
+            || !self.is_resolved()
+            || self.may_miss_a_difference()
+            || lacks_release
+        {
             let cause =
                 self.plan.memory.drain.cause.as_ref().map(|cause| format!(", since {cause}")).unwrap_or_default();
             let way_out = format!("change what the nodes are made of or, to try the same again, {TO_TRY_NOW}");
@@ -99,7 +106,7 @@ impl Planner<'_> {
     }
 
     fn is_still_wanted(&mut self, rejected: &Rejection, old: &Group, diff: &Diff) -> Flow<bool> {
-        if rejected.target != self.written_target(old) {
+        if rejected.target != self.written_target(Some(old)) {
             return Ok(false);
         }
         let wanted = self.inherited_config(old, diff)?;
@@ -109,8 +116,9 @@ impl Planner<'_> {
     }
 
     /// Stored in AWS, so it never changes.
-    fn written_target(&self, old: &Group) -> String {
-        let immutable = self.rename(old).into_iter().chain(self.comparer().immutable(old));
+    fn written_target(&self, old: Option<&Group>) -> String {
+        let immutable =
+            old.into_iter().flat_map(|old| self.rename(old).into_iter().chain(self.comparer().immutable(old)));
         let changes: Vec<Change> = immutable.map(|difference| Difference::change(&difference)).collect();
         digest(&(changes, &self.desired.template, template_version(&self.desired.config)), 12)
     }

@@ -247,7 +247,7 @@ impl Planner<'_> {
     }
 
     /// A new name in the spec is taken as it is. The same name needs a suffix, since both groups exist for a while.
-    fn successor_id(&self, old: &Group, diff: &Diff, upgrade: Option<&WantedRoll>) -> Flow<ExternalId> {
+    pub fn successor_id(&self, old: &Group, diff: &Diff, upgrade: Option<&WantedRoll>) -> Flow<ExternalId> {
         let differences = upgrade.map_or(&diff.immutable, |roll| &roll.differences);
         let cause: Vec<Change> = differences.iter().map(Difference::change).collect();
         let name = match (self.rename(old), upgrade) {

@@ -55,3 +55,21 @@ fn without_drain_it_shrinks_an_idle_successor_and_grows_a_cordoned_group() {
     w.deploy("large", 6, LARGE);
     assert_eq!(autoscaler.deeds().last().unwrap(), "grew prod:workers");
 }
+
+#[test]
+fn it_does_not_finish_a_shrink_that_leaves_a_pod_no_room() {
+    let w = World::start();
+    let autoscaler = busy(&w, "drain: {}");
+    let cluster = w.cluster();
+    let chosen = format!("Node/{}", name(&cluster.nodes(WORKERS)[0]));
+    let doom = "spec: {taints: [{key: ToBeDeletedByClusterAutoscaler, effect: NoSchedule}]}";
+    cluster.kube.patch(&chosen, &doom.value()).unwrap();
+    w.edit(WORKERS, "forProvider: {scalingConfig: {maxSize: 3}}");
+    w.wait_words("Draining", "an autoscaler to remove");
+    assert_eq!(w.evictions(), 0);
+
+    cluster.kube.patch(&chosen, &"spec: {taints: null}".value()).unwrap();
+    w.wait_words("Draining", "Deployment default/large has 3 of 4");
+    autoscaler.wait_scans(UNNEEDED + Duration::from_millis(300));
+    assert_eq!((autoscaler.deeds(), w.aws.size(WORKERS)), (vec![], Some(4)));
+}

@@ -3,6 +3,7 @@
 mod access;
 mod autoscaling;
 mod awkward_pods;
+mod aws_trouble;
 mod deleting;
 mod planning;
 mod replacing;

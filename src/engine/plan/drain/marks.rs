@@ -153,7 +153,7 @@ impl Planner<'_> {
     }
 
     /// The annotation names one of the two groups, or has begun to serve the disruption that is under way.
-    pub(super) fn skips(&self) -> bool {
+    pub fn skips(&self) -> bool {
         let memory = &self.plan.memory.drain;
         let named = memory.skip.as_ref().and_then(|skip| skip.arn.as_ref());
         named.is_some_and(|arn| memory.skipping.is_some() || self.own_groups().any(|group| group.arn == *arn))

@@ -1,5 +1,6 @@
 //! Finding a group's nodes and their pods. A node is the group's only if its Auto Scaling group has the instance.
 
+use crate::api::{Hold, Reason};
 use crate::engine::plan::facts::{Flow, answer};
 use crate::engine::plan::planner::Planner;
 use crate::engine::plan::{Inquiry, Question};
@@ -10,15 +11,22 @@ impl<'a> Planner<'a> {
     /// EKS's figure cannot stand in here, so a failure holds.
     pub(super) fn instances_of(&self, groups: &[&Group]) -> Flow<Vec<&'a Instance>> {
         let mut instances = Vec::new();
-        for asg in groups.iter().flat_map(|group| &group.auto_scaling_groups) {
-            let found = answer(self.facts.counts.get(asg), || Question::Count { asg: asg.clone() })?;
-            instances.extend(found.iter().flat_map(|found| &found.instances));
+        for group in groups {
+            let mut is_shown = false;
+            for asg in &group.auto_scaling_groups {
+                let found = answer(self.facts.counts.get(asg), || Question::Count { asg: asg.clone() })?;
+                instances.extend(found.iter().flat_map(|found| &found.instances));
+                is_shown |= found.is_some();
+            }
+            if !is_shown && group.must_have_asg() {
+                return Err(not_shown(group).into());
+            }
         }
         Ok(instances)
     }
 
     /// In order of name. With no instance, the cluster is not asked.
-    pub(super) fn nodes_of(&self, groups: &[&Group]) -> Flow<Vec<&'a Node>> {
+    pub fn nodes_of(&self, groups: &[&Group]) -> Flow<Vec<&'a Node>> {
         self.nodes_on(groups, &self.instances_of(groups)?)
     }
 
@@ -45,4 +53,9 @@ impl<'a> Planner<'a> {
     pub(super) fn known_pods(&self, node: &Node) -> Option<std::slice::Iter<'a, Pod>> {
         self.facts.workload.pods.get(&node.name).map(|pods| pods.iter())
     }
+}
+
+/// A short reply must not pass for a group with no nodes.
+pub(super) fn not_shown(group: &Group) -> Hold {
+    Reason::AwsError.because(format!("AWS shows no Auto Scaling group for {}, so its nodes are not known", group.id))
 }

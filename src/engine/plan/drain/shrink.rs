@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::timeout::Wait;
 use super::{Job, some_of};
 use crate::api::Reason;
 use crate::engine::plan::attempt::TO_TRY_NOW;
@@ -10,6 +11,7 @@ use crate::engine::plan::facts::Flow;
 use crate::engine::plan::gate::Disruption;
 use crate::engine::plan::planner::Planner;
 use crate::engine::plan::{Action, Step, Write};
+use crate::engine::record::NO_SIZE;
 use crate::model::drain_tag::Course;
 use crate::model::mark::Role;
 use crate::model::workload::Node;
@@ -96,6 +98,12 @@ impl<'a> Planner<'a> {
         let taken: Vec<&Node> = nodes.iter().copied().filter(is_taken).take(surplus).collect();
         nodes.iter().for_each(|node| self.mark(node, None));
         self.mark_all(&taken, Role::Surplus);
+        // Each of these is about to lower the size, and terminating one as well might lower it twice.
+        let doomed: Vec<&String> = nodes.iter().filter(|node| node.is_doomed).map(|node| &node.name).collect();
+        if !doomed.is_empty() {
+            let what = format!("an autoscaler to remove {}, as it has begun to", some_of(doomed));
+            return self.await_drain(job, &Wait { batch: 0, what, can_force: false }).map(drop);
+        }
         if !taken.is_empty() {
             let is_empty = self.finish_batches(job, &taken)?;
             return if is_empty {
@@ -118,7 +126,12 @@ impl<'a> Planner<'a> {
     fn terminate(&mut self, job: &Job<'_>, instances: BTreeSet<&String>) -> Flow {
         let instances: Vec<String> = instances.into_iter().take(MOST_TERMINATIONS).cloned().collect();
         let why = Reason::Draining.because(format!("{}: terminating {}", job.what, some_of(&instances)));
-        self.disrupt(SHRINK, job.what, Step::new(self.at.id, Write::Terminate { instances }, why)).map(drop)
+        let is_written = self.desired.config.scaling_config.desired_size.map(Course::Shrink) == Some(job.course);
+        if self.disrupt(SHRINK, job.what, Step::new(self.at.id, Write::Terminate { instances }, why))? && is_written {
+            // The group has neither size now, so under `OnChange` the old one is as due as the new.
+            self.plan.memory.desired_size = Some(NO_SIZE);
+        }
+        Ok(())
     }
 
     /// Ends the drain of a shrink that is done, or no longer wanted. `changes` is what the group may have now.

@@ -1,7 +1,7 @@
 //! Reading and writing the tag that says which drain has begun, and which target was rejected.
 
 use crate::api::memory::AttemptState;
-use crate::api::{Hold, Reason, tag};
+use crate::api::{Hold, Reason, annotation, tag};
 use crate::engine::plan::facts::{Flow, answer, reply};
 use crate::engine::plan::planner::Planner;
 use crate::engine::plan::{Action, Question, Step, Write};
@@ -10,6 +10,8 @@ use crate::model::drain_tag::{Course, DrainTag};
 use crate::ports::cloud::ErrorKind;
 
 const MOST_TAGS: usize = 50;
+/// For how many seconds an error that may pass is waited out, for a group with no sign of a drain.
+const PATIENCE: i64 = 300;
 
 impl<'a> Planner<'a> {
     pub fn drain_tag(&self) -> DrainTag {
@@ -18,7 +20,7 @@ impl<'a> Planner<'a> {
 
     /// `None` where there is no Auto Scaling group that will last, and so only status to remember by.
     fn holder(&self) -> Option<&'a String> {
-        self.at.group.filter(|group| !group.state().is_going())?.auto_scaling_groups.first()
+        self.at.group.filter(|group| !group.state().is_going() && !group.has_lost_asg())?.auto_scaling_groups.first()
     }
 
     /// Brings status and the tag into line, if either may know more than the other. `matters` says that much hangs on it.
@@ -29,17 +31,26 @@ impl<'a> Planner<'a> {
         let Some(asg) = self.holder().filter(|_| matters || is_known || memory.drain.unread) else { return Ok(()) };
         let stored = match reply(self.facts.asg_tags.get(asg), || Question::AsgTags { asg: asg.clone() })? {
             Ok(tags) => tags.get(tag::DRAIN).map(|tag| DrainTag::parse(&tag.value)).unwrap_or_default(),
-            // A role that may not read the tag has never drained.
-            Err(error) if error.kind != ErrorKind::Retry && !is_known && self.spec.drain.is_none() => {
-                DrainTag::default()
-            }
-            Err(error) => {
+            Err(error) if is_known || self.spec.drain.is_some() => {
+                let way_past = format!("a drain needs that, and the annotation {} skips one", annotation::SKIP_DRAIN);
+                let mut hold = Hold::from(error.clone());
+                hold.message += &format!("; {way_past}");
                 self.draining.is_in_doubt = true;
-                self.hold(error.clone().into());
+                self.hold(hold);
                 return Ok(());
             }
+            // Nothing suggests a drain, and none can have begun where Auto Scaling is forbidden or out of reach.
+            Err(error) => {
+                let since = *self.plan.memory.drain.unread_since.get_or_insert(self.at.time.now);
+                if error.kind == ErrorKind::Retry && self.at.time.pause_until(since, PATIENCE).is_some() {
+                    self.draining.is_in_doubt = true;
+                    self.hold(error.clone().into());
+                    return Ok(());
+                }
+                DrainTag::default()
+            }
         };
-        self.plan.memory.drain.unread = false;
+        (self.plan.memory.drain.unread, self.plan.memory.drain.unread_since) = (false, None);
         if stored.serial > self.drain_tag().serial {
             self.plan.memory.drain.take_in(&stored);
         }
@@ -63,6 +74,9 @@ impl<'a> Planner<'a> {
         }
         let wanted = DrainTag { serial: known.serial.saturating_add(1), ..wanted };
         let Some(asg) = self.holder() else {
+            if let Some(group) = self.at.group.filter(|group| group.must_have_asg()) {
+                return Err(super::nodes::not_shown(group).into());
+            }
             self.plan.memory.drain.take_in(&wanted);
             self.plan.in_transition = true;
             return Ok(true);
