@@ -147,10 +147,9 @@ impl Limiter {
         let lighter = || {
             let use_of = |name: &str| bucket.used.get(name).copied().map_or(0.0, faded);
             let (own, place) = (use_of(namespace), bucket.contenders.iter().position(|name| **name == *namespace));
-            let goes_first = |(index, name): &(usize, &Box<str>)| {
-                Some(*index) != place && (use_of(name), Some(*index)) < (own, place)
-            };
-            bucket.contenders.iter().enumerate().filter(goes_first).count()
+            let goes_first =
+                |(index, name): &(usize, &str)| Some(*index) != place && (use_of(name), Some(*index)) < (own, place);
+            bucket.contenders.iter().map(|name| &**name).enumerate().filter(goes_first).count()
         };
         let reserved = match (urgency, polls > 0 && bucket.overtaking >= MOST_OVERTAKING) {
             (Urgency::Poll, false) => changes,

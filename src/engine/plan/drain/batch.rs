@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
-use super::choice::choose;
-use super::pods::{self, Fate};
+use super::pods::Fate;
 use super::timeout::Wait;
 use super::{Job, some_of};
 use crate::api::Reason;
@@ -13,10 +12,8 @@ use crate::api::drain::{Blocker, OnTimeout};
 use crate::engine::plan::Inquiry;
 use crate::engine::plan::facts::Flow;
 use crate::engine::plan::planner::Planner;
-use crate::model::Instance;
-use crate::model::mark::{Batch, Mark};
+use crate::model::mark::Batch;
 use crate::model::workload::{Node, Owner, Pod};
-use crate::ports::workload::Eviction;
 
 /// Seconds for the scheduler to see that a node is closed, and for a pod that it had just placed there to show.
 pub const SETTLE: i64 = 5;
@@ -35,7 +32,7 @@ enum Stage<'a> {
     Done,
 }
 
-fn number(node: &Node) -> u32 {
+pub(super) fn number(node: &Node) -> u32 {
     node.batch().map_or(0, |batch| batch.number)
 }
 
@@ -90,28 +87,6 @@ impl<'a> Planner<'a> {
         }
         self.plan.work.evictions = evictions;
         Ok(false)
-    }
-
-    /// Of the pods that have to leave these nodes.
-    fn fates(&self, nodes: &[&'a Node]) -> Flow<Vec<(&'a Pod, Fate)>> {
-        let fates = self.pods_on(nodes)?.into_iter().map(|(node, pod)| (pod, pods::fate(pod, node, self.at.time.now)));
-        Ok(fates.filter(|(_, fate)| *fate != Fate::Stays).collect())
-    }
-
-    /// With `is_last_call`, critical pods wait for no other.
-    fn evictions(&self, fates: &[(&Pod, Fate)], is_last_call: bool) -> Vec<Eviction> {
-        let critical_go = is_last_call || fates.iter().all(|(_, fate)| *fate == Fate::EvictLast);
-        let goes = |(pod, fate): &&(&Pod, Fate)| {
-            let is_due = *fate == Fate::Evict || (*fate == Fate::EvictLast && critical_go);
-            // A budget may let a pod go that is not ready, whatever it allows.
-            is_due && !(pod.is_ready && self.budget_objection(pod).is_some())
-        };
-        let eviction = |(pod, _): &(&Pod, Fate)| Eviction {
-            namespace: pod.namespace.clone(),
-            name: pod.name.clone(),
-            uid: pod.uid.clone(),
-        };
-        fates.iter().filter(goes).map(eviction).collect()
     }
 
     fn stage(&self, nodes: &[&'a Node], open: &[&'a Node], batch: u32) -> Flow<Stage<'a>> {
@@ -194,98 +169,5 @@ impl<'a> Planner<'a> {
         let mut mark = node.mark_as(job.role(), self.at.time.now);
         change(mark.batch.get_or_insert_default());
         self.mark(node, Some(mark));
-    }
-
-    /// Puts into status the pods that do not leave, and gives the words for all that are left.
-    fn name_blockers(&mut self, fates: &[(&Pod, Fate)]) -> Flow<String> {
-        let (facts, refused) = (&self.facts.workload, &self.plan.memory.drain.refused);
-        let refusal = |pod: &Pod| refused.iter().find(|refusal| refusal.pod == pod.to_string());
-        let evictable = fates.iter().filter(|(_, fate)| matches!(fate, Fate::Evict | Fate::EvictLast));
-        let namespaces = evictable.map(|(pod, _)| &pod.namespace);
-        facts.require(&facts.budgets, namespaces, Inquiry::Budgets)?;
-        let blocker = |(pod, fate): &(&Pod, Fate)| {
-            let reason = match fate {
-                Fate::Blocks(reason) => reason.clone(),
-                Fate::Terminating => "it is terminating".into(),
-                _ if pod.is_ready => self.budget_objection(pod).or_else(|| Some(refusal(pod)?.reason.clone()))?,
-                _ => {
-                    let said = refusal(pod)?.reason.clone();
-                    let hint = "only unhealthyPodEvictionPolicy: AlwaysAllow lets an unready pod go then";
-                    self.budget_objection(pod).map_or(said, |objection| format!("{objection}; {hint}"))
-                }
-            };
-            Some((*fate == Fate::Terminating, Blocker { pod: pod.to_string(), reason }))
-        };
-        let mut blockers: Vec<(bool, Blocker)> = fates.iter().filter_map(blocker).collect();
-        blockers.sort();
-        let named = self.show_blockers(blockers.into_iter().map(|(_, blocker)| blocker).collect());
-        let left = if fates.len() == 1 { "1 pod to leave".into() } else { format!("{} pods to leave", fates.len()) };
-        Ok(if named.is_empty() { left } else { format!("{left}: {named}") })
-    }
-
-    /// By the budgets that this pass has read.
-    pub(super) fn budget_objection(&self, pod: &Pod) -> Option<String> {
-        pods::budget_objection(pod, self.facts.workload.budgets.get(&pod.namespace)?)
-    }
-
-    pub(super) fn show_blockers(&mut self, mut blockers: Vec<Blocker>) -> String {
-        let words = some_of(blockers.iter().map(|blocker| format!("{} ({})", blocker.pod, blocker.reason)));
-        blockers.truncate(Blocker::MOST);
-        if let Some(status) = &mut self.plan.drain {
-            status.blocked_by = blockers;
-        }
-        words
-    }
-
-    /// Takes the next nodes. True if none is left.
-    pub(super) fn next_batch(&mut self, job: &Job<'_>, nodes: &[&'a Node]) -> Flow<bool> {
-        let mut instances = self.instances_of(&job.givers)?;
-        let untaken: BTreeSet<&String> =
-            nodes.iter().filter(|it| it.batch().is_none()).map(|it| &it.instance).collect();
-        instances.retain(|instance| untaken.contains(&instance.id));
-        if instances.is_empty() {
-            return Ok(true);
-        }
-        self.keep_turn(job)?;
-        let chosen = self.lightest(&instances, nodes, self.drain_settings()?.batch.of(nodes.len()))?;
-        let chosen: Vec<&Node> = nodes.iter().copied().filter(|node| chosen.contains(&node.instance)).collect();
-        self.show(job, nodes, None);
-        let moving = self.pods_on(&chosen)?.iter().filter(|(node, pod)| pods::is_awaited(pod, node)).count();
-        let memory = &mut self.plan.memory.drain;
-        memory.pods_ahead = memory.pods_ahead.saturating_sub(u32::try_from(moving).unwrap_or(u32::MAX));
-        self.close(job, &chosen, nodes.iter().map(|node| number(node)).max().unwrap_or(0).saturating_add(1));
-        Ok(false)
-    }
-
-    /// Of a zone, one that never joined goes first, then a dead one, and one with a pod that cannot be evicted last.
-    pub(super) fn lightest(
-        &self,
-        instances: &[&'a Instance],
-        nodes: &[&'a Node],
-        count: usize,
-    ) -> Flow<BTreeSet<&'a String>> {
-        let ids: BTreeSet<&String> = instances.iter().map(|instance| &instance.id).collect();
-        let nodes: Vec<&Node> = nodes.iter().copied().filter(|node| ids.contains(&node.instance)).collect();
-        self.pods_on(&nodes)?;
-        let load = |node: &Node| {
-            let fates = self.known_pods(node).into_iter().flatten().map(|pod| pods::fate(pod, node, self.at.time.now));
-            let fates: Vec<Fate> = fates.filter(|fate| *fate != Fate::Stays).collect();
-            (fates.iter().any(|fate| matches!(fate, Fate::Blocks(_))), node.takes_pods(), fates.len())
-        };
-        let loads: BTreeMap<&String, _> = nodes.iter().map(|node| (&node.instance, load(node))).collect();
-        let candidates = instances.iter().map(|it| (it.zone.as_str(), loads.get(&it.id).copied(), &it.id));
-        Ok(choose(candidates.collect(), count).into_iter().collect())
-    }
-
-    /// Closes the nodes to pods, and takes them out of the load balancers.
-    pub(super) fn close(&mut self, job: &Job<'_>, nodes: &[&Node], number: u32) {
-        let (now, batch) = (self.at.time.now, Batch { number, ..Batch::default() });
-        for node in nodes {
-            self.mark(node, Some(Mark { since: now, batch: Some(batch.clone()), ..node.mark_as(job.role(), now) }));
-        }
-        let message =
-            format!("batch {number} of {} takes {}", job.names(), some_of(nodes.iter().map(|node| &node.name)));
-        self.plan.work.notice = Some(message.clone());
-        self.wait(Reason::Draining.because(message));
     }
 }

@@ -2,8 +2,10 @@
 
 mod batch;
 mod choice;
+mod evictions;
 mod forecast;
 mod marks;
+mod next;
 mod nodes;
 mod pods;
 mod shrink;
@@ -152,7 +154,8 @@ impl<'a> Planner<'a> {
             return Ok(may_go);
         }
         let has_batches = nodes.iter().any(|node| node.has_role(job.role()) && node.batch().is_some());
-        if !(has_batches && self.is_under_way(job.disruption)) && !self.start(job, &nodes)? {
+        let has_started = has_batches && self.is_under_way(job.disruption);
+        if !has_started && !self.start(job, &nodes)? {
             return Ok(false);
         }
         self.mark_all(&nodes, job.role());
