@@ -58,7 +58,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let successor = rig.aws.group(&rig.aws.groups().remove(0))["nodegroupName"].text().to_owned();
     rig.aws.add_group("others", json!({"scalingConfig": {"minSize": NODES, "desiredSize": NODES, "maxSize": NODES}}));
     cluster.wait_for_nodes();
-    let kubectl = kubectl_drain(&cluster, &successor)?.as_secs_f64();
+    let kubectl = kubectl_drain(&cluster, &successor)?.as_secs_f64().floor();
     let what = format!("Draining {NODES} nodes with {} pods", APPS * REPLICAS);
     report.add(format!("{what}: more memory, peak"), added, "MiB", 10.0);
     report.add(format!("{what}: kubectl drain"), kubectl, "s", None);
