@@ -2005,17 +2005,23 @@ spec:
                   description: Which upgrades happen unasked, how, and when nodes may roll.
                   properties:
                     minReleaseAge:
-                      description: How old a recommended release must be before Latest takes it, such as 72h.
+                      description: How old a recommended release must be before Latest takes it, such as 72h or 3d.
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
                         - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
                           message: "must be hours and minutes, such as 72h; a day is 24h"
+                    minVersionAge:
+                      description: How long FollowCluster waits after it first sees a newer control plane, such as 7d, in which EKS can roll that back.
+                      type: string
                     release:
                       description: Manual (the default), or Latest to follow the release that AWS recommends. A written forProvider.releaseVersion beats it.
                       enum:
                         - Manual
                         - Latest
+                      type: string
+                    rolloutPlan:
+                      description: The RolloutPlan that says when Latest and FollowCluster take a release, and how many groups roll at once.
                       type: string
                     strategy:
                       description: Roll (the default) has EKS replace the nodes. BlueGreen makes a successor and drains to it, and needs drain.
@@ -2410,6 +2416,39 @@ spec:
                 externalName:
                   description: The external ID, cluster-name:nodegroup-name.
                   type: string
+                history:
+                  description: The last five versions, releases and template versions with their outcomes, newest first.
+                  items:
+                    description: Something that the group has run, or was to run.
+                    properties:
+                      amiType:
+                        description: The AMI type.
+                        type: string
+                      at:
+                        description: When that happened, or was first seen.
+                        type: string
+                      outcome:
+                        description: Initial for what the group was made or found with, Succeeded, Failed, or RolledBack.
+                        enum:
+                          - Initial
+                          - Succeeded
+                          - Failed
+                          - RolledBack
+                        type: string
+                      releaseVersion:
+                        description: The AMI release.
+                        type: string
+                      templateVersion:
+                        description: The version of the launch template.
+                        type: string
+                      version:
+                        description: The Kubernetes version.
+                        type: string
+                    required:
+                      - at
+                      - outcome
+                    type: object
+                  type: array
                 identity:
                   description: Where the group is. Recorded before it is created, and used for every later call.
                   properties:
@@ -2913,6 +2952,90 @@ spec:
                     unfinishedRoll:
                       description: The ID of a roll that failed and was then undone, which may have left some of its nodes.
                       type: string
+                    upgrade:
+                      description: What the upgrade policies must not forget.
+                      properties:
+                        cluster:
+                          description: "The control plane's newer version, and when it was first seen. minVersionAge counts from then."
+                          properties:
+                            since:
+                              description: When it was first seen.
+                              type: string
+                            version:
+                              description: The version.
+                              type: string
+                          required:
+                            - since
+                            - version
+                          type: object
+                        lowered:
+                          description: What someone has lowered the group from.
+                          properties:
+                            release:
+                              description: Nor to this release of its present version, or an older one.
+                              type: string
+                            until:
+                              description: Where a lowering is only suspected, when the control plane can no longer be rolled back.
+                              type: string
+                            version:
+                              description: No policy raises the group to this version.
+                              type: string
+                          type: object
+                        refused:
+                          description: A release that EKS has refused.
+                          properties:
+                            at:
+                              description: When it was last refused.
+                              type: string
+                            release:
+                              description: The release.
+                              type: string
+                            triedWithout:
+                              description: The one try without it has been made.
+                              type: boolean
+                          required:
+                            - at
+                            - release
+                          type: object
+                        ripening:
+                          description: The releases that have waited out minReleaseAge or are waiting, which AWS may since have followed with others.
+                          items:
+                            description: An AMI type and a minor version, whose releases follow one another.
+                            properties:
+                              amiType:
+                                description: The AMI type.
+                                type: string
+                              keepsRelease:
+                                description: It runs this version, and keeps its release, since upgrade.release is Manual.
+                                type: boolean
+                              recommended:
+                                description: "In the first stage: the release that the group would take with no plan."
+                                properties:
+                                  release:
+                                    description: The release, such as 1.33.5-20261201.
+                                    type: string
+                                  since:
+                                    description: When AWS published it or, where that is not known, when it was first seen. minReleaseAge counts from then.
+                                    type: string
+                                required:
+                                  - release
+                                  - since
+                                type: object
+                              version:
+                                description: The Kubernetes version.
+                                type: string
+                            required:
+                              - amiType
+                              - version
+                            type: object
+                          type: array
+                        unread:
+                          description: "status.history has to be filled in from EKS's list of updates."
+                          enum:
+                            - New
+                            - Lost
+                          type: string
+                      type: object
                   type: object
                 nextWindow:
                   description: When the next maintenance window opens, while a change waits for it.
@@ -3060,6 +3183,69 @@ spec:
                   required:
                     - since
                     - state
+                  type: object
+                stage:
+                  description: What the group tells its RolloutPlan.
+                  properties:
+                    activity:
+                      description: Rolling or Failed, while it counts against maxConcurrent.
+                      enum:
+                        - Rolling
+                        - Failed
+                      type: string
+                    follows:
+                      description: "The AMI types and versions that the group's policies follow."
+                      items:
+                        description: An AMI type and a minor version, whose releases follow one another.
+                        properties:
+                          amiType:
+                            description: The AMI type.
+                            type: string
+                          keepsRelease:
+                            description: It runs this version, and keeps its release, since upgrade.release is Manual.
+                            type: boolean
+                          recommended:
+                            description: "In the first stage: the release that the group would take with no plan."
+                            properties:
+                              release:
+                                description: The release, such as 1.33.5-20261201.
+                                type: string
+                              since:
+                                description: When AWS published it or, where that is not known, when it was first seen. minReleaseAge counts from then.
+                                type: string
+                            required:
+                              - release
+                              - since
+                            type: object
+                          version:
+                            description: The Kubernetes version.
+                            type: string
+                        required:
+                          - amiType
+                          - version
+                        type: object
+                      type: array
+                    hadNodes:
+                      description: It has had nodes since then.
+                      type: boolean
+                    healthySince:
+                      description: Since when it has run its release and been healthy.
+                      type: string
+                    name:
+                      description: The stage, if one selects the group.
+                      type: string
+                    plan:
+                      description: The RolloutPlan.
+                      type: string
+                    soaked:
+                      description: "It was seen healthy after the stage's soak had passed."
+                      type: boolean
+                    stale:
+                      description: The last pass could not look at the group, so the rest may be out of date.
+                      type: boolean
+                    ticket:
+                      description: When it asked for a place under maxConcurrent. It is dropped when the place is no longer needed.
+                      type: string
                   type: object
                 successor:
                   description: The group that is replacing this one.
@@ -3376,6 +3562,22 @@ spec:
                     - id
                     - status
                     - type
+                  type: object
+                upgrade:
+                  description: How far the group is behind its control plane and the newest release.
+                  properties:
+                    behindSince:
+                      description: Since when the group is known to lack one of the two. Absent while it has both.
+                      type: string
+                    clusterVersion:
+                      description: The version of the control plane.
+                      type: string
+                    latestRelease:
+                      description: "The release that AWS recommends for the group's AMI type and version."
+                      type: string
+                    nextAt:
+                      description: When the wait for an age, a soak, a window or a freeze ends.
+                      type: string
                   type: object
               type: object
               default:

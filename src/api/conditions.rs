@@ -43,6 +43,8 @@ pub enum Reason {
     WaitingForWindow,
     WaitingForApproval,
     Soaking,
+    WaitingForStage,
+    Frozen,
     Drifted,
 }
 
@@ -74,7 +76,7 @@ impl Reason {
             | CreateFailed | UpdateFailed | DeleteFailed | DrainBlocked | RolledBack | NoClusterAccess
             | InternalError => Progress::Stalled,
             Available | Pending | Degraded | NotFound | InSync | Paused | WaitingForWindow | WaitingForApproval
-            | Soaking | Drifted => Progress::Resting,
+            | Soaking | WaitingForStage | Frozen | Drifted => Progress::Resting,
         }
     }
 }

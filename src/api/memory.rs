@@ -10,6 +10,7 @@ use serde_with::skip_serializing_none;
 use super::drain::DrainMemory;
 use super::is_default;
 use super::settings::Config;
+use super::upgrade::UpgradeMemory;
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -52,6 +53,9 @@ pub struct Memory {
     /// How far a drain has come, beyond what the nodes say.
     #[serde(default, skip_serializing_if = "is_default")]
     pub drain: DrainMemory,
+    /// What the upgrade policies must not forget.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub upgrade: UpgradeMemory,
 }
 
 #[skip_serializing_none]

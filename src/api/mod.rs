@@ -4,6 +4,7 @@ pub mod change;
 pub mod conditions;
 pub mod drain;
 pub mod for_provider;
+pub mod freeze;
 pub mod launch_template;
 pub mod memory;
 pub mod node_group;
@@ -11,14 +12,19 @@ pub mod parameter;
 pub mod provider_config;
 pub mod reference;
 pub mod resolved;
+pub mod rollout_plan;
+pub mod scope;
 pub mod settings;
 pub mod status;
 pub mod update;
+pub mod upgrade;
 
 pub use conditions::{Hold, Reason};
 pub use for_provider::ForProvider;
+pub use freeze::Freeze;
 pub use node_group::{NodeGroup, NodeGroupSpec};
 pub use provider_config::{ProviderConfig, ProviderConfigSpec};
+pub use rollout_plan::RolloutPlan;
 pub use status::NodeGroupStatus;
 
 /// A number, or text that holds a `$(placeholder)`.

@@ -117,8 +117,12 @@ pub struct Upgrade {
     pub version: Option<VersionPolicy>,
     /// Manual (the default), or Latest to follow the release that AWS recommends. A written forProvider.releaseVersion beats it.
     pub release: Option<ReleasePolicy>,
-    /// How old a recommended release must be before Latest takes it, such as 72h.
+    /// How old a recommended release must be before Latest takes it, such as 72h or 3d.
     pub min_release_age: Option<String>,
+    /// How long FollowCluster waits after it first sees a newer control plane, such as 7d, in which EKS can roll that back.
+    pub min_version_age: Option<String>,
+    /// The RolloutPlan that says when Latest and FollowCluster take a release, and how many groups roll at once.
+    pub rollout_plan: Option<String>,
     /// Roll (the default) has EKS replace the nodes. BlueGreen makes a successor and drains to it, and needs drain.
     pub strategy: Option<Strategy>,
     /// When a roll or either half of a replacement may start. Without any, at any time.
@@ -176,6 +180,18 @@ impl NodeGroupSpec {
         self.management_policies
             .as_ref()
             .is_none_or(|list| list.contains(&policy) || list.contains(&ManagementPolicy::All))
+    }
+
+    pub fn rollout_plan(&self) -> Option<&str> {
+        self.upgrade.as_ref()?.rollout_plan.as_deref()
+    }
+
+    pub fn follows_cluster(&self) -> bool {
+        self.upgrade.as_ref().is_some_and(|upgrade| upgrade.version == Some(VersionPolicy::FollowCluster))
+    }
+
+    pub fn follows_releases(&self) -> bool {
+        self.upgrade.as_ref().is_some_and(|upgrade| upgrade.release == Some(ReleasePolicy::Latest))
     }
 
     pub fn is_blue_green(&self) -> bool {

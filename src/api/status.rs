@@ -14,6 +14,7 @@ use super::provider_config::AssumeRole;
 use super::resolved::Resolved;
 use super::settings::Config;
 use super::update::{Issue, Update};
+use super::upgrade::{Revision, StageReport, UpgradeStatus};
 
 /// What Paddock sees and remembers. Losing it never touches a node.
 #[skip_serializing_none]
@@ -44,6 +45,13 @@ pub struct NodeGroupStatus {
     /// When the next maintenance window opens, while a change waits for it.
     #[schemars(with = "Option<String>")]
     pub next_window: Option<Timestamp>,
+    /// How far the group is behind its control plane and the newest release.
+    pub upgrade: Option<UpgradeStatus>,
+    /// The last five versions, releases and template versions with their outcomes, newest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<Revision>,
+    /// What the group tells its RolloutPlan.
+    pub stage: Option<StageReport>,
     /// What differs between the spec and AWS, and what changing it does to nodes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending_changes: Vec<Change>,

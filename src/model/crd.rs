@@ -4,39 +4,50 @@ use kube::CustomResourceExt;
 use serde_json::{Value, json};
 
 use super::checks::{self, Kind};
-use crate::api::{NodeGroup, ProviderConfig};
+use crate::api::{Freeze, NodeGroup, ProviderConfig, RolloutPlan};
 
 /// Where a definition keeps its schema.
 pub const SCHEMA: &str = "/spec/versions/0/schema/openAPIV3Schema";
 
-pub fn all() -> [Value; 2] {
-    [node_group(), provider_config()]
+pub fn all() -> [Value; 4] {
+    [node_group(), provider_config(), rollout_plan(), freeze()]
 }
 
 pub fn node_group() -> Value {
-    definition::<NodeGroup>(Kind::NodeGroup, |fields| {
+    definition::<NodeGroup>(|fields| {
+        checks::add_to_schema(Kind::NodeGroup, &mut fields["spec"]);
         fields["spec"]["properties"]["managementPolicies"]["x-kubernetes-list-type"] = json!("set");
-        let status = &mut fields["status"];
-        // Without it, tools that compare generations take a new object for a finished one.
-        status["default"] = json!({"observedGeneration": -1});
-        let conditions = &mut status["properties"]["conditions"];
-        conditions["x-kubernetes-list-type"] = json!("map");
-        conditions["x-kubernetes-list-map-keys"] = json!(["type"]);
+        follow_kstatus(&mut fields["status"]);
     })
 }
 
 pub fn provider_config() -> Value {
-    definition::<ProviderConfig>(Kind::ProviderConfig, |_| {})
+    definition::<ProviderConfig>(|fields| checks::add_to_schema(Kind::ProviderConfig, &mut fields["spec"]))
 }
 
-fn definition<T: CustomResourceExt>(kind: Kind, finish: impl FnOnce(&mut Value)) -> Value {
+pub fn rollout_plan() -> Value {
+    definition::<RolloutPlan>(|fields| follow_kstatus(&mut fields["status"]))
+}
+
+pub fn freeze() -> Value {
+    definition::<Freeze>(|fields| follow_kstatus(&mut fields["status"]))
+}
+
+fn follow_kstatus(status: &mut Value) {
+    // Without it, tools that compare generations take a new object for a finished one.
+    status["default"] = json!({"observedGeneration": -1});
+    let conditions = &mut status["properties"]["conditions"];
+    conditions["x-kubernetes-list-type"] = json!("map");
+    conditions["x-kubernetes-list-map-keys"] = json!(["type"]);
+}
+
+fn definition<T: CustomResourceExt>(finish: impl FnOnce(&mut Value)) -> Value {
     let mut definition = json!(T::crd());
     if let Some(schema) = definition.pointer_mut(SCHEMA) {
         tidy(schema);
         let spec = &mut schema["properties"]["spec"];
         mark_atomic("spec", spec);
         bound_integers(spec);
-        checks::add_to_schema(kind, spec);
         finish(&mut schema["properties"]);
     }
     definition

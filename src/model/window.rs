@@ -2,16 +2,17 @@
 
 use jiff::civil::{Time, Weekday};
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp, ToSpan};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ToSpan};
 
 use crate::api::node_group::{Day, Window};
 
 const LONGEST: SignedDuration = SignedDuration::from_hours(168);
 
-/// Reads a duration such as `72h` or `1h30m`.
+/// Reads a duration such as `14d`, `72h` or `1h30m`. A day is 24 hours.
 pub fn parse_duration(text: &str) -> Result<SignedDuration, String> {
-    let parsed = text.parse::<SignedDuration>().ok().filter(|duration| !duration.is_negative());
-    parsed.ok_or_else(|| format!("{text:?} is not a duration: write hours and minutes, such as 72h or 1h30m"))
+    let parsed = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let parsed = parsed.ok().filter(|duration| !duration.is_negative());
+    parsed.ok_or_else(|| format!("{text:?} is not a duration: write days, hours and minutes, such as 14d or 1h30m"))
 }
 
 #[derive(Debug)]
@@ -117,6 +118,15 @@ mod tests {
         assert_eq!(closed_until(&sunday, "2026-03-29T02:30:00Z").unwrap(), "2026-04-05T00:30:00Z");
         assert_eq!(closed_until(&sunday, "2026-10-24T12:00:00Z").unwrap(), "2026-10-25T00:30:00Z");
         assert_eq!(closed_until(&sunday, "2026-10-25T01:30:00Z").unwrap(), "2026-11-01T01:30:00Z");
+    }
+
+    #[test]
+    fn a_day_is_24_hours() {
+        for (text, hours) in
+            [("14d", Some(336)), ("1d12h", Some(36)), ("99999h", Some(99999)), ("-1d", None), ("d", None)]
+        {
+            assert_eq!(parse_duration(text).ok(), hours.map(SignedDuration::from_hours), "{text}");
+        }
     }
 
     #[test]

@@ -19,7 +19,7 @@ fn printed_crds() -> String {
     run_with_input(Command::new(PADDOCK).arg("crds"), "").exits(0).to_owned()
 }
 
-/// NodeGroup's, then ProviderConfig's.
+/// Those of NodeGroup, ProviderConfig, RolloutPlan and Freeze.
 pub fn definitions() -> Vec<Value> {
     printed_crds().documents()
 }
@@ -31,7 +31,8 @@ pub fn schemas() -> Vec<Value> {
 #[test]
 fn the_crd_files_are_what_the_binary_prints() {
     let printed = printed_crds();
-    let (node_groups, provider_configs) = printed.split_once("\n---\n").unwrap();
-    assert_current("crds/nodegroups.eks.paddock.dev.yaml", &format!("{node_groups}\n"));
-    assert_current("crds/providerconfigs.eks.paddock.dev.yaml", provider_configs);
+    for text in printed.split("\n---\n") {
+        let path = format!("crds/{}.yaml", text.value()["metadata"]["name"].text());
+        assert_current(&path, &format!("{}\n", text.trim_end()));
+    }
 }

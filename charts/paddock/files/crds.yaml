@@ -2005,17 +2005,23 @@ spec:
                   description: Which upgrades happen unasked, how, and when nodes may roll.
                   properties:
                     minReleaseAge:
-                      description: How old a recommended release must be before Latest takes it, such as 72h.
+                      description: How old a recommended release must be before Latest takes it, such as 72h or 3d.
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
                         - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
                           message: "must be hours and minutes, such as 72h; a day is 24h"
+                    minVersionAge:
+                      description: How long FollowCluster waits after it first sees a newer control plane, such as 7d, in which EKS can roll that back.
+                      type: string
                     release:
                       description: Manual (the default), or Latest to follow the release that AWS recommends. A written forProvider.releaseVersion beats it.
                       enum:
                         - Manual
                         - Latest
+                      type: string
+                    rolloutPlan:
+                      description: The RolloutPlan that says when Latest and FollowCluster take a release, and how many groups roll at once.
                       type: string
                     strategy:
                       description: Roll (the default) has EKS replace the nodes. BlueGreen makes a successor and drains to it, and needs drain.
@@ -2410,6 +2416,39 @@ spec:
                 externalName:
                   description: The external ID, cluster-name:nodegroup-name.
                   type: string
+                history:
+                  description: The last five versions, releases and template versions with their outcomes, newest first.
+                  items:
+                    description: Something that the group has run, or was to run.
+                    properties:
+                      amiType:
+                        description: The AMI type.
+                        type: string
+                      at:
+                        description: When that happened, or was first seen.
+                        type: string
+                      outcome:
+                        description: Initial for what the group was made or found with, Succeeded, Failed, or RolledBack.
+                        enum:
+                          - Initial
+                          - Succeeded
+                          - Failed
+                          - RolledBack
+                        type: string
+                      releaseVersion:
+                        description: The AMI release.
+                        type: string
+                      templateVersion:
+                        description: The version of the launch template.
+                        type: string
+                      version:
+                        description: The Kubernetes version.
+                        type: string
+                    required:
+                      - at
+                      - outcome
+                    type: object
+                  type: array
                 identity:
                   description: Where the group is. Recorded before it is created, and used for every later call.
                   properties:
@@ -2913,6 +2952,90 @@ spec:
                     unfinishedRoll:
                       description: The ID of a roll that failed and was then undone, which may have left some of its nodes.
                       type: string
+                    upgrade:
+                      description: What the upgrade policies must not forget.
+                      properties:
+                        cluster:
+                          description: "The control plane's newer version, and when it was first seen. minVersionAge counts from then."
+                          properties:
+                            since:
+                              description: When it was first seen.
+                              type: string
+                            version:
+                              description: The version.
+                              type: string
+                          required:
+                            - since
+                            - version
+                          type: object
+                        lowered:
+                          description: What someone has lowered the group from.
+                          properties:
+                            release:
+                              description: Nor to this release of its present version, or an older one.
+                              type: string
+                            until:
+                              description: Where a lowering is only suspected, when the control plane can no longer be rolled back.
+                              type: string
+                            version:
+                              description: No policy raises the group to this version.
+                              type: string
+                          type: object
+                        refused:
+                          description: A release that EKS has refused.
+                          properties:
+                            at:
+                              description: When it was last refused.
+                              type: string
+                            release:
+                              description: The release.
+                              type: string
+                            triedWithout:
+                              description: The one try without it has been made.
+                              type: boolean
+                          required:
+                            - at
+                            - release
+                          type: object
+                        ripening:
+                          description: The releases that have waited out minReleaseAge or are waiting, which AWS may since have followed with others.
+                          items:
+                            description: An AMI type and a minor version, whose releases follow one another.
+                            properties:
+                              amiType:
+                                description: The AMI type.
+                                type: string
+                              keepsRelease:
+                                description: It runs this version, and keeps its release, since upgrade.release is Manual.
+                                type: boolean
+                              recommended:
+                                description: "In the first stage: the release that the group would take with no plan."
+                                properties:
+                                  release:
+                                    description: The release, such as 1.33.5-20261201.
+                                    type: string
+                                  since:
+                                    description: When AWS published it or, where that is not known, when it was first seen. minReleaseAge counts from then.
+                                    type: string
+                                required:
+                                  - release
+                                  - since
+                                type: object
+                              version:
+                                description: The Kubernetes version.
+                                type: string
+                            required:
+                              - amiType
+                              - version
+                            type: object
+                          type: array
+                        unread:
+                          description: "status.history has to be filled in from EKS's list of updates."
+                          enum:
+                            - New
+                            - Lost
+                          type: string
+                      type: object
                   type: object
                 nextWindow:
                   description: When the next maintenance window opens, while a change waits for it.
@@ -3060,6 +3183,69 @@ spec:
                   required:
                     - since
                     - state
+                  type: object
+                stage:
+                  description: What the group tells its RolloutPlan.
+                  properties:
+                    activity:
+                      description: Rolling or Failed, while it counts against maxConcurrent.
+                      enum:
+                        - Rolling
+                        - Failed
+                      type: string
+                    follows:
+                      description: "The AMI types and versions that the group's policies follow."
+                      items:
+                        description: An AMI type and a minor version, whose releases follow one another.
+                        properties:
+                          amiType:
+                            description: The AMI type.
+                            type: string
+                          keepsRelease:
+                            description: It runs this version, and keeps its release, since upgrade.release is Manual.
+                            type: boolean
+                          recommended:
+                            description: "In the first stage: the release that the group would take with no plan."
+                            properties:
+                              release:
+                                description: The release, such as 1.33.5-20261201.
+                                type: string
+                              since:
+                                description: When AWS published it or, where that is not known, when it was first seen. minReleaseAge counts from then.
+                                type: string
+                            required:
+                              - release
+                              - since
+                            type: object
+                          version:
+                            description: The Kubernetes version.
+                            type: string
+                        required:
+                          - amiType
+                          - version
+                        type: object
+                      type: array
+                    hadNodes:
+                      description: It has had nodes since then.
+                      type: boolean
+                    healthySince:
+                      description: Since when it has run its release and been healthy.
+                      type: string
+                    name:
+                      description: The stage, if one selects the group.
+                      type: string
+                    plan:
+                      description: The RolloutPlan.
+                      type: string
+                    soaked:
+                      description: "It was seen healthy after the stage's soak had passed."
+                      type: boolean
+                    stale:
+                      description: The last pass could not look at the group, so the rest may be out of date.
+                      type: boolean
+                    ticket:
+                      description: When it asked for a place under maxConcurrent. It is dropped when the place is no longer needed.
+                      type: string
                   type: object
                 successor:
                   description: The group that is replacing this one.
@@ -3377,6 +3563,22 @@ spec:
                     - status
                     - type
                   type: object
+                upgrade:
+                  description: How far the group is behind its control plane and the newest release.
+                  properties:
+                    behindSince:
+                      description: Since when the group is known to lack one of the two. Absent while it has both.
+                      type: string
+                    clusterVersion:
+                      description: The version of the control plane.
+                      type: string
+                    latestRelease:
+                      description: "The release that AWS recommends for the group's AMI type and version."
+                      type: string
+                    nextAt:
+                      description: When the wait for an age, a soak, a window or a freeze ends.
+                      type: string
+                  type: object
               type: object
               default:
                 observedGeneration: -1
@@ -3478,3 +3680,522 @@ spec:
           type: object
       served: true
       storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: rolloutplans.eks.paddock.dev
+spec:
+  group: eks.paddock.dev
+  names:
+    kind: RolloutPlan
+    plural: rolloutplans
+    singular: rolloutplan
+  scope: Cluster
+  versions:
+    - additionalPrinterColumns:
+        - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+          name: Ready
+          type: string
+        - jsonPath: ".status.summary.offered"
+          name: Offered
+          type: string
+        - jsonPath: ".status.summary.current"
+          name: Current
+          type: string
+        - jsonPath: ".status.summary.rolling"
+          name: Rolling
+          type: string
+        - jsonPath: ".status.summary.failed"
+          name: Failed
+          type: string
+        - jsonPath: ".metadata.creationTimestamp"
+          name: Age
+          type: date
+        - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+          name: Message
+          priority: 1
+          type: string
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: Promotes AMI releases and Kubernetes versions from stage to stage. A NodeGroup joins it with upgrade.rolloutPlan.
+          properties:
+            spec:
+              description: The stages, in order, and the releases that none may take.
+              properties:
+                blockedReleases:
+                  description: Releases that no policy takes, in any stage.
+                  items:
+                    type: string
+                  type: array
+                  x-kubernetes-list-type: atomic
+                stages:
+                  description: The stages, from first to last. A NodeGroup belongs to the first that selects it.
+                  items:
+                    properties:
+                      approved:
+                        description: Releases that a person has approved. They need no proof where no earlier stage runs their AMI type and version.
+                        items:
+                          type: string
+                        type: array
+                      maxConcurrent:
+                        description: The most groups of the stage that roll or are replaced at once, over all clusters. A failed roll keeps its place. Without it, any number.
+                        format: int32
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                      name:
+                        description: "The stage's name."
+                        type: string
+                      namespaces:
+                        description: "The namespaces of its NodeGroups, or \"*\" for all."
+                        items:
+                          type: string
+                        type: array
+                      requireApproval:
+                        description: Whether a release must be in approved as well as proven. The default is false.
+                        type: boolean
+                      selector:
+                        description: The labels that its NodeGroups must have. Without it, any.
+                        properties:
+                          matchExpressions:
+                            description: Requirements that its labels must meet.
+                            items:
+                              properties:
+                                key:
+                                  description: "The label's key."
+                                  type: string
+                                operator:
+                                  description: In, NotIn, Exists or DoesNotExist.
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  type: string
+                                values:
+                                  description: The values, for In and NotIn.
+                                  items:
+                                    type: string
+                                  type: array
+                              required:
+                                - key
+                                - operator
+                              type: object
+                            type: array
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: Labels that the NodeGroup must have.
+                            type: object
+                        type: object
+                      soak:
+                        description: How long its groups must run a release, healthy, before the next stage is offered it, such as 24h or 7d. The default is 0s.
+                        type: string
+                    required:
+                      - name
+                      - namespaces
+                    type: object
+                  type: array
+                  x-kubernetes-list-type: atomic
+              required:
+                - stages
+              type: object
+            status:
+              description: What each stage is offered. NodeGroups in every shard obey it.
+              properties:
+                conditions:
+                  description: Ready, and Stalled if the spec cannot be read. A failed release changes neither.
+                  items:
+                    description: Condition contains details for one aspect of the current state of this API Resource.
+                    properties:
+                      lastTransitionTime:
+                        description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                        format: date-time
+                        type: string
+                      message:
+                        description: message is a human readable message indicating details about the transition. This may be an empty string.
+                        type: string
+                      observedGeneration:
+                        description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                        format: int64
+                        type: integer
+                      reason:
+                        description: "reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty."
+                        type: string
+                      status:
+                        description: status of the condition, one of True, False, Unknown.
+                        type: string
+                      type:
+                        description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                        type: string
+                    required:
+                      - lastTransitionTime
+                      - message
+                      - reason
+                      - status
+                      - type
+                    type: object
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                failures:
+                  description: The releases that have failed or been rolled back. Each is stopped in its stage and all later ones.
+                  items:
+                    description: An AMI type and a minor version, whose releases follow one another.
+                    properties:
+                      amiType:
+                        description: The AMI type.
+                        type: string
+                      at:
+                        description: When it failed.
+                        type: string
+                      group:
+                        description: The NodeGroup, as namespace/name. The release goes on if that group takes it after all.
+                        type: string
+                      release:
+                        description: The release.
+                        type: string
+                      stage:
+                        description: The stage in which it failed.
+                        type: string
+                      version:
+                        description: The Kubernetes version.
+                        type: string
+                    required:
+                      - amiType
+                      - at
+                      - group
+                      - release
+                      - stage
+                      - version
+                    type: object
+                  type: array
+                observedGeneration:
+                  description: "The generation that this status describes; -1 until the controller has seen the object."
+                  format: int64
+                  type: integer
+                stages:
+                  description: The stages, in the order of the spec.
+                  items:
+                    properties:
+                      awaited:
+                        description: "A stage with no record offers nothing until each of its groups has reported. These have not; at most 50 are named."
+                        items:
+                          type: string
+                        type: array
+                      current:
+                        description: How many of them have all that they are offered.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      failed:
+                        description: How many have a roll that failed or was rolled back.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      groups:
+                        description: How many NodeGroups it has.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      lines:
+                        description: One entry for each AMI type and minor version that its groups follow.
+                        items:
+                          description: An AMI type and a minor version, whose releases follow one another.
+                          properties:
+                            after:
+                              description: The earlier stage whose proof this one takes.
+                              type: string
+                            amiType:
+                              description: The AMI type.
+                              type: string
+                            delayedBy:
+                              description: "The groups that delay its proof; at most 50 are named."
+                              items:
+                                properties:
+                                  group:
+                                    description: The NodeGroup, as namespace/name.
+                                    type: string
+                                  reason:
+                                    description: What it lacks.
+                                    type: string
+                                required:
+                                  - group
+                                  - reason
+                                type: object
+                              type: array
+                            delayedByMore:
+                              description: How many more delay it.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            offered:
+                              description: "The release that the stage's groups take."
+                              properties:
+                                release:
+                                  description: The release, such as 1.33.5-20261201.
+                                  type: string
+                                since:
+                                  description: When AWS published it or, where that is not known, when it was first seen. minReleaseAge counts from then.
+                                  type: string
+                              required:
+                                - release
+                                - since
+                              type: object
+                            proven:
+                              description: The last ten releases that the stage has proven, newest first.
+                              items:
+                                properties:
+                                  release:
+                                    description: The release, such as 1.33.5-20261201.
+                                    type: string
+                                  since:
+                                    description: When AWS published it or, where that is not known, when it was first seen. minReleaseAge counts from then.
+                                    type: string
+                                required:
+                                  - release
+                                  - since
+                                type: object
+                              type: array
+                            soakUntil:
+                              description: When its soak ends, once every group runs it.
+                              type: string
+                            soaking:
+                              description: The release that is being proven.
+                              type: string
+                            stopped:
+                              description: A newer one that would be offered had it not failed here. Only the groups in which it failed try it again.
+                              properties:
+                                release:
+                                  description: The release, such as 1.33.5-20261201.
+                                  type: string
+                                since:
+                                  description: When AWS published it or, where that is not known, when it was first seen. minReleaseAge counts from then.
+                                  type: string
+                              required:
+                                - release
+                                - since
+                              type: object
+                            version:
+                              description: The Kubernetes version.
+                              type: string
+                          required:
+                            - amiType
+                            - version
+                          type: object
+                        type: array
+                      name:
+                        description: "The stage's name."
+                        type: string
+                      places:
+                        description: The groups that may roll, under maxConcurrent.
+                        items:
+                          properties:
+                            group:
+                              description: The NodeGroup, as namespace/name.
+                              type: string
+                            ticket:
+                              description: "The request that this answers, from the group's status.stage.ticket."
+                              type: string
+                          required:
+                            - group
+                            - ticket
+                          type: object
+                        type: array
+                      rolling:
+                        description: How many are rolling or being replaced.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                    type: object
+                  type: array
+                summary:
+                  description: "What `kubectl get` shows."
+                  properties:
+                    current:
+                      description: "How many of each stage's groups are current."
+                      type: string
+                    failed:
+                      description: How many have failed.
+                      type: string
+                    offered:
+                      description: The releases that each stage is offered.
+                      type: string
+                    rolling:
+                      description: How many are rolling.
+                      type: string
+                  required:
+                    - current
+                    - failed
+                    - offered
+                    - rolling
+                  type: object
+                uid:
+                  description: The object that this status was made for. A backup tool restores it to another.
+                  type: string
+              type: object
+              default:
+                observedGeneration: -1
+          required:
+            - spec
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: freezes.eks.paddock.dev
+spec:
+  group: eks.paddock.dev
+  names:
+    kind: Freeze
+    plural: freezes
+    singular: freeze
+  scope: Cluster
+  versions:
+    - additionalPrinterColumns:
+        - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+          name: Ready
+          type: string
+        - jsonPath: ".status.state"
+          name: State
+          type: string
+        - jsonPath: ".spec.from"
+          name: From
+          type: string
+        - jsonPath: ".spec.until"
+          name: Until
+          type: string
+        - jsonPath: ".spec.reason"
+          name: Reason
+          type: string
+        - jsonPath: ".metadata.creationTimestamp"
+          name: Age
+          type: date
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: Holds every roll, shrink, replacement and deletion of the NodeGroups that it selects. Growth and harmless changes go on.
+          properties:
+            spec:
+              description: Which NodeGroups are frozen, and when.
+              properties:
+                from:
+                  description: When the freeze begins, such as 2026-11-26T00:00:00Z. Without it, at once.
+                  type: string
+                namespaces:
+                  description: "The namespaces whose NodeGroups are frozen, or \"*\" for all."
+                  items:
+                    type: string
+                  type: array
+                  x-kubernetes-list-type: atomic
+                reason:
+                  description: Why. It is shown in the status of each group that waits.
+                  type: string
+                selector:
+                  description: The labels that those NodeGroups must have. Without it, all of them are frozen.
+                  properties:
+                    matchExpressions:
+                      description: Requirements that its labels must meet.
+                      items:
+                        properties:
+                          key:
+                            description: "The label's key."
+                            type: string
+                          operator:
+                            description: In, NotIn, Exists or DoesNotExist.
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                            type: string
+                          values:
+                            description: The values, for In and NotIn.
+                            items:
+                              type: string
+                            type: array
+                        required:
+                          - key
+                          - operator
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    matchLabels:
+                      additionalProperties:
+                        type: string
+                      description: Labels that the NodeGroup must have.
+                      type: object
+                  type: object
+                until:
+                  description: When it ends, such as 2026-12-01T08:00:00+01:00. Without it, when the object is deleted.
+                  type: string
+              required:
+                - namespaces
+              type: object
+            status:
+              description: What the controller has made of the Freeze. It is obeyed whatever this says.
+              properties:
+                conditions:
+                  description: Ready, and Stalled if the spec cannot be read.
+                  items:
+                    description: Condition contains details for one aspect of the current state of this API Resource.
+                    properties:
+                      lastTransitionTime:
+                        description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                        format: date-time
+                        type: string
+                      message:
+                        description: message is a human readable message indicating details about the transition. This may be an empty string.
+                        type: string
+                      observedGeneration:
+                        description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                        format: int64
+                        type: integer
+                      reason:
+                        description: "reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty."
+                        type: string
+                      status:
+                        description: status of the condition, one of True, False, Unknown.
+                        type: string
+                      type:
+                        description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                        type: string
+                    required:
+                      - lastTransitionTime
+                      - message
+                      - reason
+                      - status
+                      - type
+                    type: object
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                observedGeneration:
+                  description: "The generation that this status describes; -1 until the controller has seen the object."
+                  format: int64
+                  type: integer
+                state:
+                  description: Scheduled, InForce or Ended.
+                  enum:
+                    - Scheduled
+                    - InForce
+                    - Ended
+                  type: string
+              type: object
+              default:
+                observedGeneration: -1
+          required:
+            - spec
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}

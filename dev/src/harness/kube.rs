@@ -17,7 +17,7 @@ use super::poll;
 use crate::{block_on, json::Lenient};
 
 const USUAL_KINDS: [(&str, &str); 9] = [
-    ("eks.paddock.dev/v1alpha1", "NodeGroup ProviderConfig"),
+    ("eks.paddock.dev/v1alpha1", "NodeGroup ProviderConfig RolloutPlan Freeze"),
     ("v1", "ConfigMap Namespace ServiceAccount Service Secret Pod Node"),
     ("events.k8s.io/v1", "Event"),
     ("apps/v1", "Deployment ReplicaSet StatefulSet DaemonSet"),
