@@ -1,6 +1,6 @@
 //! Everything that one account has in one region, and what its services share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -31,6 +31,10 @@ pub(super) struct Region {
     /// Groups that an autoscaler has resized, and when EKS will show it.
     pub unreported_sizes: Vec<(Timestamp, GroupId)>,
     pub parameters: HashMap<String, Parameter>,
+    /// The newest that EKS has, by AMI type and version, where that is not the first.
+    pub releases: HashMap<(String, String), String>,
+    /// Those that SSM has announced and EKS refuses.
+    pub unknown_releases: HashSet<String>,
     pub cloudformation: CloudFormation,
 }
 

@@ -42,7 +42,19 @@ pub(super) const LINUX_AMI_TYPES: [(&str, &str); 16] = [
     ("BOTTLEROCKET_ARM_64_NVIDIA_FIPS", "-nvidia-fips/arm64"),
 ];
 
+pub(super) const WINDOWS_AMI_TYPES: [(&str, &str); 6] = [
+    ("WINDOWS_CORE_2019_x86_64", "2019-English-Core"),
+    ("WINDOWS_FULL_2019_x86_64", "2019-English-Full"),
+    ("WINDOWS_CORE_2022_x86_64", "2022-English-Core"),
+    ("WINDOWS_FULL_2022_x86_64", "2022-English-Full"),
+    ("WINDOWS_CORE_2025_x86_64", "2025-English-Core"),
+    ("WINDOWS_FULL_2025_x86_64", "2025-English-Full"),
+];
+
 fn release_parameter(ami_type: &str, version: &str) -> Option<String> {
+    if let Some((_, edition)) = WINDOWS_AMI_TYPES.iter().find(|(name, _)| *name == ami_type) {
+        return Some(format!("/aws/service/ami-windows-latest/Windows_Server-{edition}-EKS_Optimized-{version}"));
+    }
     let (_, flavour) = LINUX_AMI_TYPES.iter().find(|(name, _)| *name == ami_type)?;
     Some(if ami_type.starts_with("BOTTLEROCKET") {
         format!("/aws/service/bottlerocket/aws-k8s-{version}{flavour}/latest/image_version")
@@ -59,22 +71,32 @@ fn first_release(ami_type: &str, version: &str) -> String {
     }
 }
 
+/// What the parameter of an AMI type holds for a release.
+fn published(ami_type: &str, release: &str) -> String {
+    match ami_type.starts_with("WINDOWS") {
+        true => {
+            json!({"schema_version": "2", "image_id": "ami-0123456789abcdef0", "release_version": release}).to_string()
+        }
+        false => release.into(),
+    }
+}
+
 fn built_in(name: &str) -> Option<Parameter> {
     let version = name.split(['/', '-']).find(|part| part.starts_with("1."))?;
     let (ami_type, _) = LINUX_AMI_TYPES
         .iter()
+        .chain(&WINDOWS_AMI_TYPES)
         .filter(|(ami_type, _)| !ami_type.starts_with("AL2_") || version <= "1.32")
         .find(|(ami_type, _)| release_parameter(ami_type, version).as_deref() == Some(name))?;
-    let value = first_release(ami_type, version);
+    let value = published(ami_type, &first_release(ami_type, version));
     Some(Parameter { kind: "String".into(), value, modified: FIRST_PUBLISHED })
 }
 
 impl Region {
     /// The release that EKS picks when a request names none.
     pub fn latest_release(&self, ami_type: &str, version: &str) -> String {
-        release_parameter(ami_type, version)
-            .and_then(|name| self.parameters.get(&name))
-            .map_or_else(|| first_release(ami_type, version), |it| it.value.clone())
+        let known = self.releases.get(&(ami_type.into(), version.into()));
+        known.cloned().unwrap_or_else(|| first_release(ami_type, version))
     }
 }
 
@@ -114,8 +136,18 @@ impl Sim {
 
     /// Makes `release` the one that SSM recommends and EKS picks, published `age` ago.
     pub fn recommend(&self, ami_type: &str, version: &str, release: &str, age: Duration) {
-        let name = release_parameter(ami_type, version).expect("a Linux AMI type");
-        self.store_parameter("String", &name, release, age);
+        self.announce(ami_type, version, release, age);
+        self.here(|region| {
+            region.unknown_releases.remove(release);
+            region.releases.insert((ami_type.into(), version.into()), release.into());
+        });
+    }
+
+    /// SSM recommends `release`, and EKS does not have it yet.
+    pub fn announce(&self, ami_type: &str, version: &str, release: &str, age: Duration) {
+        let name = release_parameter(ami_type, version).expect("an AMI type of EKS");
+        self.store_parameter("String", &name, &published(ami_type, release), age);
+        self.here(|region| region.unknown_releases.insert(release.into()));
     }
 
     fn store_parameter(&self, kind: &str, name: &str, value: &str, age: Duration) {

@@ -1,5 +1,6 @@
 //! What the nodes boot: launch template, AMI type, Kubernetes version and release.
 
+use jiff::{ToSpan, civil::Date, tz::TimeZone};
 use serde_json::{Value, json};
 
 use super::{INVALID, from_ec2};
@@ -8,7 +9,7 @@ use crate::{
     sim::{
         error::{Error, Result, refuse_if},
         region::Region,
-        ssm::LINUX_AMI_TYPES,
+        ssm::{LINUX_AMI_TYPES, WINDOWS_AMI_TYPES},
     },
 };
 
@@ -100,11 +101,7 @@ pub(super) fn minor(version: &str) -> Result<u32> {
 }
 
 fn is_known(ami_type: &str) -> bool {
-    let windows = ami_type.strip_prefix("WINDOWS_").and_then(|it| it.strip_suffix("_x86_64"));
-    match windows.and_then(|it| it.split_once('_')) {
-        Some(edition) => matches!(edition, ("CORE" | "FULL", "2019" | "2022" | "2025")),
-        None => LINUX_AMI_TYPES.iter().any(|(name, _)| *name == ami_type),
-    }
+    LINUX_AMI_TYPES.iter().chain(&WINDOWS_AMI_TYPES).any(|(name, _)| *name == ami_type)
 }
 
 /// The release of one of EKS's own images: the one asked for, or the latest.
@@ -124,8 +121,12 @@ pub(super) fn release(region: &Region, ami_type: &str, version: &str, asked: &Va
         Some("WINDOWS") => head == version,
         _ => head.rsplit_once('.').is_some_and(|(minor, _)| minor == version),
     };
+    // A Windows image is withdrawn after four months.
+    let last_day = Date::strptime("%Y.%m.%d", build).ok().and_then(|built| built.checked_add(4.months()).ok());
+    let is_withdrawn = last_day.is_some_and(|it| it < TimeZone::UTC.to_datetime(region.now).date())
+        && release != region.latest_release(ami_type, version);
     refuse_if!(
-        !fits || build.is_empty(),
+        !fits || build.is_empty() || is_withdrawn || region.unknown_releases.contains(release),
         INVALID,
         "Requested release version {release} is not valid for kubernetes version {version}."
     );

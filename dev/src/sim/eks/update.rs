@@ -58,6 +58,11 @@ pub(super) fn config(region: &mut Region, request: &Value) -> Result {
 pub(super) fn version(region: &mut Region, request: &Value) -> Result {
     let id = GroupId::of(request);
     let group = updatable(region, &id)?;
+    refuse_if!(
+        group["capacityType"] == "CAPACITY_BLOCK" && group["scalingConfig"]["desiredSize"] != 0,
+        INVALID_REQUEST,
+        "A node group in a Capacity Block must have a desired size of 0 to be upgraded."
+    );
     let template = UsedTemplate::look_up(region, &request["launchTemplate"])?;
     let mut target = if group["amiType"] == "CUSTOM" {
         custom_image(request, template.as_ref())?
@@ -93,8 +98,10 @@ fn eks_image(region: &mut Region, group: &Value, request: &Value) -> Result {
     let newest = region.eks.cluster(group["clusterName"].text())?.doc["version"].text().to_owned();
     let present = group["version"].text();
     let version = request["version"].as_str().unwrap_or(&newest);
+    // A group is lowered by one minor before its control plane is rolled back.
+    let is_one_down = image::minor(version)? + 1 == image::minor(present)?;
     refuse_if!(
-        version != newest && version != present,
+        version != newest && version != present && !is_one_down,
         INVALID,
         "Nodegroup Kubernetes version should be equal to Cluster kubernetes version {newest} or \
          NodeGroup kubernetes version {present}"
