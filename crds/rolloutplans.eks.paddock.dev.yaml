@@ -299,6 +299,9 @@ spec:
                             version:
                               description: The Kubernetes version.
                               type: string
+                            wasProven:
+                              description: "The offer rests on an earlier stage's proof, and so stands if that stage moves on to another version."
+                              type: boolean
                           required:
                             - amiType
                             - version

@@ -148,6 +148,7 @@ impl Observer {
             workloads: Arc::new(crate::workload::Clusters::read_only()),
             clock: Arc::new(sim.clone()),
             connector: Arc::new(Aws::simulated(Options::default(), sim)),
+            fleet: Arc::new(crate::ports::fleet::Snapshot::default()),
             objects: Arc::new(Direct::new(None, Catalogue::load(None).unwrap(), objects)),
             owners: None,
             turns: Turns::new(1),

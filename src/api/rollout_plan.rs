@@ -146,6 +146,9 @@ pub struct LineStatus {
     pub after: Option<String>,
     /// The release that the stage's groups take.
     pub offered: Option<Release>,
+    /// The offer rests on an earlier stage's proof, and so stands if that stage moves on to another version.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was_proven: bool,
     /// A newer one that would be offered had it not failed here. Only the groups in which it failed try it again.
     pub stopped: Option<Release>,
     /// The release that is being proven.

@@ -48,6 +48,15 @@ impl<V> Answer<V> {
     }
 }
 
+impl<K, V> State<K, V> {
+    fn sweep(&mut self) {
+        if self.slots.len() >= self.sweep_at {
+            self.slots.retain(|_, slot| slot.answer.get().map_or(Arc::strong_count(slot) > 1, Answer::is_fresh));
+            self.sweep_at = self.slots.len() * 2 + 8;
+        }
+    }
+}
+
 impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
         Self { state: Mutex::new(State { slots: HashMap::new(), sweep_at: 0 }) }
@@ -74,6 +83,14 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         answer.value.clone()
     }
 
+    /// Takes in an answer that was fetched for another cache.
+    pub fn put(&self, key: K, value: V, keep: Keep) {
+        let answer = Answer { value: Ok(value), keep, since: Mutex::new(Instant::now()) };
+        let mut state = self.state.lock();
+        state.sweep();
+        state.slots.insert(key, Arc::new(Slot { hurried_by: None, answer: answer.into() }));
+    }
+
     pub fn forget(&self, key: &K) {
         self.state.lock().slots.remove(key);
     }
@@ -87,10 +104,7 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         if let Some(slot) = state.slots.get(&key).filter(serves) {
             return slot.clone();
         }
-        if state.slots.len() >= state.sweep_at {
-            state.slots.retain(|_, slot| slot.answer.get().map_or(Arc::strong_count(slot) > 1, Answer::is_fresh));
-            state.sweep_at = state.slots.len() * 2 + 8;
-        }
+        state.sweep();
         let slot = Arc::new(Slot { hurried_by: hurried_by.map(Into::into), answer: OnceCell::new() });
         state.slots.insert(key, slot.clone());
         slot

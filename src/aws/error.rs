@@ -122,6 +122,7 @@ fn classify(operation: &str, status: u16, code: &str, message: &str) -> Class {
         "InvalidRequest" if says("not in active") => ErrorKind::Busy,
         "InvalidRequest" if says("health has issues other than") => ErrorKind::Unhealthy,
         _ if says("not authorized") || says("due to missing permissions") => ErrorKind::Denied,
+        "InvalidParameter" if says("release version") || says("releaseversion") => ErrorKind::UnknownRelease,
         // EKS has several wordings for a role that IAM has not shown it yet.
         "InvalidParameter" | "Client" if operation == "CreateNodegroup" && names_a_role(message) => {
             ErrorKind::RoleTooNew

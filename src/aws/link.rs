@@ -39,6 +39,7 @@ pub struct Clients {
 #[derive(Default)]
 pub struct Shared {
     pub clusters: Cache<String, Option<Arc<Cluster>>>,
+    pub recent_clusters: Cache<String, Option<Arc<Cluster>>>,
     pub tokens: Cache<String, String>,
     pub updates: Cache<String, Option<Update>>,
     /// By a digest of the VPC and the tags, which can be long.
@@ -46,6 +47,7 @@ pub struct Shared {
     pub hardware: Cache<Vec<String>, BTreeMap<String, Hardware>>,
     pub template_versions: Cache<TemplateRef, Option<TemplateVersion>>,
     pub parameters: Cache<String, Option<SsmParameter>>,
+    pub recent_parameters: Cache<String, Option<SsmParameter>>,
     pub exports: Cache<(), Arc<Tags>>,
     pub outputs: Cache<String, Option<Arc<Tags>>>,
 }

@@ -62,6 +62,21 @@ impl Session {
         };
         cache.get(key, self.caller(), keep, || Box::pin(fetch())).await
     }
+
+    /// For answers that are only reported. A failure is kept as long, so that a service out of reach costs little.
+    fn recently(&self) -> Keep {
+        Keep::For(self.options().poll_interval.saturating_mul(10))
+    }
+
+    /// A fresh answer also goes into `recent`, so that a report is never older than what a policy has acted on.
+    async fn passed_on<V: Clone>(
+        &self,
+        recent: &Cache<String, V>,
+        key: &str,
+        fetch: impl Future<Output = Result<V>>,
+    ) -> Result<V> {
+        fetch.await.inspect(|value| recent.put(key.into(), value.clone(), self.recently()))
+    }
 }
 
 #[async_trait]
@@ -79,7 +94,13 @@ impl Cloud for Session {
         let life = |cluster: &Option<Arc<Cluster>>| {
             (!cluster.as_deref().is_some_and(Cluster::is_active)).then(|| self.options().briefly())
         };
-        self.share(&self.link.shared.clusters, name.to_owned(), life, || eks::cluster(self, checked)).await
+        let fetch = || self.passed_on(&self.link.shared.recent_clusters, name, eks::cluster(self, checked));
+        self.share(&self.link.shared.clusters, name.to_owned(), life, fetch).await
+    }
+
+    async fn recent_cluster(&self, name: &str) -> Result<Option<Arc<Cluster>>> {
+        let recent = &self.link.shared.recent_clusters;
+        recent.get(name.into(), self.caller(), |_| self.recently(), || self.cluster(name)).await
     }
 
     async fn cluster_token(&self, name: &str) -> Result<String> {
@@ -187,7 +208,13 @@ impl Cloud for Session {
     }
 
     async fn ssm_parameter(&self, name: &str) -> Result<Option<SsmParameter>> {
-        self.share(&self.link.shared.parameters, name.to_owned(), |_| None, || ssm::parameter(self, name)).await
+        let fetch = || self.passed_on(&self.link.shared.recent_parameters, name, ssm::parameter(self, name));
+        self.share(&self.link.shared.parameters, name.to_owned(), |_| None, fetch).await
+    }
+
+    async fn recent_ssm_parameter(&self, name: &str) -> Result<Option<SsmParameter>> {
+        let recent = &self.link.shared.recent_parameters;
+        recent.get(name.into(), self.caller(), |_| self.recently(), || self.ssm_parameter(name)).await
     }
 
     async fn export(&self, name: &str) -> Result<Option<String>> {

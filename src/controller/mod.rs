@@ -2,6 +2,7 @@
 
 pub mod node_group;
 pub mod options;
+pub mod rollout_plan;
 mod runtime;
 
 pub use options::Options;

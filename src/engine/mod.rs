@@ -1,10 +1,13 @@
 //! Looking at a NodeGroup and deciding its next step. The controller and `paddock plan` share it. It knows no client.
 
 mod adoption;
+mod behind;
 pub mod diff;
 mod identify;
 mod observe;
+mod orders;
 pub mod plan;
+pub mod promotion;
 pub mod record;
 pub mod resolve;
 mod search;
@@ -23,6 +26,7 @@ pub use workload::Connection;
 
 use crate::ports::clock::Clock;
 use crate::ports::cloud::Connector;
+use crate::ports::fleet::FleetObjects;
 use crate::ports::objects::Objects;
 use crate::ports::owners::Owners;
 use crate::ports::workload::Workloads;
@@ -46,6 +50,7 @@ pub struct Observer {
     pub connector: Arc<dyn Connector>,
     pub workloads: Arc<dyn Workloads>,
     pub objects: Arc<dyn Objects>,
+    pub fleet: Arc<dyn FleetObjects>,
     /// Without it, every other owner of this installation counts as living.
     pub owners: Option<Arc<dyn Owners>>,
     pub turns: Turns,

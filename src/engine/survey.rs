@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use super::identify::Subject;
 use super::observe::{Observed, observe};
+use super::orders::Orders;
 use super::plan::{self, Facts, Plan, Question, Situation, Time};
 use super::record::{self, Sighting, StatusDraft, is_bound};
 use super::resolve::{self, Live, Resolution, Sources};
-use super::{Connection, Observer};
+use super::{Connection, Observer, behind};
 use crate::api::{Hold, NodeGroup, NodeGroupStatus, annotation};
 use crate::model::owner::{owner_tag, template_name};
 use crate::model::{Desired, ExternalId, Group};
 use crate::ports::cloud::{Cloud, Urgency};
+use crate::ports::fleet::Freshness;
 use crate::ports::objects::Key;
 
 pub struct Survey {
@@ -44,7 +46,14 @@ impl Observer {
         }
         self.consider_foreign_groups(object, &look.subject, &mut look.observed, &mut draft.status.memory).await?;
         let resolution = self.resolve(object, &look, &mut draft.status).await;
-        Ok(self.plan(plan::reconcile, object, look, resolution, &draft.status).await)
+        let mut survey = self.plan(plan::reconcile, object, &look, resolution, &draft.status).await;
+        // These lookups are only for a report, so no write waits for them.
+        let is_idle = survey.plan.step.is_none() && survey.plan.work.is_empty();
+        if let Some(group) = look.observed.ours.as_ref().filter(|_| is_idle) {
+            let upgrade = draft.status.upgrade.get_or_insert_default();
+            survey.plan.holds.extend(Box::pin(behind::look_up(&*survey.cloud, group, upgrade, self.clock.now())).await);
+        }
+        Ok(survey)
     }
 
     /// The same for an object that is being deleted, which needs nothing resolved.
@@ -58,7 +67,7 @@ impl Observer {
         let mut look = self.look(object, draft, urgency).await?;
         look.observed.holds.clear();
         let desired = Desired { wants_own_template: resolve::wants_own_template(object), ..Desired::default() };
-        Ok(self.plan(decide, object, look, Resolution { desired, holds: Vec::new() }, &draft.status).await)
+        Ok(self.plan(decide, object, &look, Resolution { desired, holds: Vec::new() }, &draft.status).await)
     }
 
     /// Brings the record up to date, and plans nothing.
@@ -113,16 +122,19 @@ impl Observer {
         &self,
         decide: Decide,
         object: &NodeGroup,
-        look: Look,
+        look: &Look,
         resolution: Resolution,
         status: &NodeGroupStatus,
     ) -> Survey {
         let Look { subject, observed, owner, template_name } = look;
+        let time = self.time();
+        let cached = Orders::read(&*self.fleet, object, Freshness::Cached, time.now).await;
         let situation = Situation {
             object,
             status,
-            owner: &owner,
-            template_name: &template_name,
+            orders: &cached,
+            owner,
+            template_name,
             id: &subject.id,
             wanted_name: &subject.wanted_name,
             moves: &subject.moves,
@@ -132,20 +144,38 @@ impl Observer {
             holds: &[&observed.holds[..], &resolution.holds].concat(),
             read_only: resolution.is_invalid(),
             forecasts: self.settings.forecasts,
-            time: self.time(),
+            time,
         };
         let named = observed.ours.as_ref().map(|group| record::annotation_value(object, annotation::SKIP_DRAIN, group));
         let skip_value = named.unwrap_or(subject.id.name());
         let mut cluster =
             Connection::new(self.workloads.clone(), subject.cloud.clone(), subject.id.clone(), skip_value.into());
         let mut facts = Facts::default();
-        let plan = loop {
-            match decide(&situation, &facts) {
-                Ok(plan) => break plan,
-                Err(question) => self.answer(question, &situation, (&*subject.cloud, &mut cluster), &mut facts).await,
+        let mut plan = self.decide(decide, &situation, (&*subject.cloud, &mut cluster), &mut facts).await;
+        // A watch may lag, and a Freeze may have been applied a moment before the edit that it is meant to hold.
+        if plan.relies_on_orders && (plan.step.is_some() || !plan.work.is_empty()) {
+            let live = Orders::read(&*self.fleet, object, Freshness::Live, time.now).await;
+            if live != cached {
+                let situation = Situation { orders: &live, ..situation };
+                plan = Box::pin(self.decide(decide, &situation, (&*subject.cloud, &mut cluster), &mut facts)).await;
             }
-        };
-        Survey { cloud: subject.cloud, cluster, id: subject.id, plan }
+        }
+        Survey { cloud: subject.cloud.clone(), cluster, id: subject.id.clone(), plan }
+    }
+
+    async fn decide(
+        &self,
+        decide: Decide,
+        situation: &Situation<'_>,
+        (cloud, cluster): (&dyn Cloud, &mut Connection),
+        facts: &mut Facts,
+    ) -> Plan {
+        loop {
+            match decide(situation, facts) {
+                Ok(plan) => return plan,
+                Err(question) => self.answer(question, situation, (cloud, &mut *cluster), facts).await,
+            }
+        }
     }
 
     async fn answer(

@@ -251,6 +251,7 @@ impl World {
             clock: Arc::new(self.sim.clone()),
             connector: Arc::new(Aws::simulated(Options::default(), &self.sim)),
             objects: Arc::new(self.state.lock().objects()),
+            fleet: Arc::new(crate::ports::fleet::Snapshot::default()),
             owners: Some(Arc::new(Client(self.state.clone()))),
             turns: Turns::new(1),
         };

@@ -10,6 +10,7 @@ mod external_id;
 mod field;
 #[cfg(test)]
 mod field_docs;
+pub mod freeze;
 mod from_spec;
 mod live;
 pub mod mark;
@@ -18,6 +19,7 @@ pub mod owner;
 pub mod placeholder;
 pub mod release;
 mod request;
+pub mod revisions;
 mod taint;
 pub mod window;
 pub mod workload;

@@ -1,5 +1,7 @@
 //! Kubernetes versions and AMI releases: their order, and where AWS recommends a release.
 
+use std::cmp::Ordering;
+
 use jiff::civil::Date;
 
 use super::ami::Family;
@@ -21,6 +23,13 @@ pub fn is_later_release(ami_type: &str, release: &str, than: &str) -> bool {
     // What follows Bottlerocket's dash is a commit, which has no order.
     let os_version = |text: &'_ str| text.split('-').next().unwrap_or_default().to_owned();
     is_later_version(&os_version(release), &os_version(than))
+}
+
+/// The same as an order, in which releases that cannot be compared go by their text.
+pub fn compare(ami_type: &str, a: &str, b: &str) -> Ordering {
+    let is_bottlerocket = Family::of(ami_type) == Some(Family::Bottlerocket);
+    let key = |text: &str| numbers(if is_bottlerocket { text.split('-').next().unwrap_or_default() } else { text });
+    (key(a), a).cmp(&(key(b), b))
 }
 
 /// The day on which an Amazon Linux or Windows release was built. Bottlerocket's names hold none.

@@ -34,6 +34,8 @@ pub enum ErrorKind {
     Unhealthy,
     /// EKS cannot see the node role, as happens just after it is made.
     RoleTooNew,
+    /// EKS does not have the release that the request names.
+    UnknownRelease,
     Denied,
     /// The request is wrong, or a quota is reached.
     Rejected,
@@ -45,7 +47,7 @@ impl From<Error> for Hold {
     fn from(error: Error) -> Self {
         match error.kind {
             ErrorKind::Denied => Reason::AccessDenied,
-            ErrorKind::Rejected => Reason::Rejected,
+            ErrorKind::Rejected | ErrorKind::UnknownRelease => Reason::Rejected,
             _ => Reason::AwsError,
         }
         .because(error.to_string())
@@ -93,6 +95,8 @@ pub trait Cloud: Send + Sync {
 
     /// Shared. A cluster that is missing or not ACTIVE is remembered only briefly.
     async fn cluster(&self, name: &str) -> Result<Option<Arc<Cluster>>>;
+    /// The same for a report, for which an answer of up to ten polls ago will do.
+    async fn recent_cluster(&self, name: &str) -> Result<Option<Arc<Cluster>>>;
     /// Shared. A bearer token for the cluster's Kubernetes API. Making one takes no call.
     async fn cluster_token(&self, name: &str) -> Result<String>;
     /// Drops the shared answer and the token, so that the next are fresh.
@@ -127,6 +131,8 @@ pub trait Cloud: Send + Sync {
 
     /// Shared.
     async fn ssm_parameter(&self, name: &str) -> Result<Option<SsmParameter>>;
+    /// As `recent_cluster`.
+    async fn recent_ssm_parameter(&self, name: &str) -> Result<Option<SsmParameter>>;
     /// Shared.
     async fn export(&self, name: &str) -> Result<Option<String>>;
     /// Shared.

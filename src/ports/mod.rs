@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod cloud;
+pub mod fleet;
 pub mod objects;
 pub mod owners;
 pub mod store;

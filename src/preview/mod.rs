@@ -1,5 +1,6 @@
 //! What applying some NodeGroups would do, found by the read-only half of the controller's own pass.
 
+pub mod fleet;
 mod kubernetes;
 
 use std::collections::HashMap;

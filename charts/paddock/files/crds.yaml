@@ -3982,6 +3982,9 @@ spec:
                             version:
                               description: The Kubernetes version.
                               type: string
+                            wasProven:
+                              description: "The offer rests on an earlier stage's proof, and so stands if that stage moves on to another version."
+                              type: boolean
                           required:
                             - amiType
                             - version

@@ -78,6 +78,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         (given, _) => given.clone(),
     };
     let client = kubernetes.as_ref().map(|kubernetes| kubernetes.client.clone());
+    let plans: Vec<&str> = objects.iter().filter_map(|object| object.spec.rollout_plan()).collect();
+    let (fleet, unread_freezes) = preview::fleet::as_applied(client.as_ref(), &loaded.others, &plans).await;
     let kubernetes = kubernetes.map(Arc::new);
     let observer = Observer {
         settings: Settings {
@@ -91,6 +93,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         clock: Arc::new(SystemClock),
         connector: Arc::new(args.reading.aws().await?),
         objects: Arc::new(Direct::new(client, catalogue, loaded.others.iter().map(|other| other.root.to_json()))),
+        fleet: Arc::new(fleet),
         owners: kubernetes.clone().map(|kubernetes| kubernetes as Arc<dyn Owners>),
         // A turn changes when a roll starts, not whether.
         turns: Turns::new(usize::MAX),
@@ -102,6 +105,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.output {
         Format::Text => show::text(&previews)?,
         Format::Json => output::json(&show::json(&previews))?,
+    }
+    if let Some(cause) = unread_freezes {
+        output::labelled(Tone::Bold, "note: ", format_args!("planned without the cluster's Freezes: {cause}"));
     }
     let lacks_kubernetes = advise(&args, &previews, kubernetes.is_some());
     let failed = lacks_kubernetes || previews.iter().any(Preview::has_failed);

@@ -29,6 +29,8 @@ impl Pass<'_> {
         }
         (status.memory, status.update, status.successor) = (plan.memory, plan.update, plan.successor);
         (status.pending_changes, status.next_window, status.drain) = (plan.changes, plan.next_window, plan.drain);
+        (status.history, status.stage, self.notes) = (plan.history, plan.stage, plan.notes);
+        status.upgrade.iter_mut().for_each(|upgrade| upgrade.next_at = plan.next_at);
         record::note_phase(status, plan.verdict);
         self.draft.warnings.extend(plan.warnings);
         self.note_rollout(plan.outlook);
@@ -89,6 +91,8 @@ impl Pass<'_> {
                 let group = successor.map_or(&status.at_provider, |record| &record.at_provider);
                 status.memory.refuse(step, &error, group.as_ref().map_or(&[], |group| &group.health.issues), time);
                 match status.memory.previous(step).and_then(|attempt| attempt.pause(step, time)) {
+                    // The next plan may do without the release.
+                    Some((hold, _)) if error.kind == ErrorKind::UnknownRelease => (hold, Next::Now),
                     Some((hold, until)) => (hold, self.poll_by(until)),
                     None => (error.into(), Next::Backoff),
                 }

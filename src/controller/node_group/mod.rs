@@ -10,10 +10,12 @@ use std::time::Duration;
 
 use kube::ResourceExt;
 
+use crate::api::upgrade::{Activity, StageReport};
 use crate::api::{FINALIZER, Hold, NodeGroup, NodeGroupStatus, Reason};
+use crate::engine::plan::note_place;
 use crate::engine::plan::rollout::{self, Claim, Outlook};
 use crate::engine::turns::holds_a_turn;
-use crate::engine::{Observer, StatusDraft};
+use crate::engine::{Observer, StatusDraft, record};
 use crate::ports::cloud::{AccountRegion, Urgency};
 use crate::ports::objects::Key;
 use crate::ports::store::{self, Event, Store};
@@ -56,6 +58,8 @@ struct Pass<'a> {
     draft: StatusDraft,
     /// What the Event of this pass's write has said.
     announced: Option<Hold>,
+    /// What a group that is in sync says besides.
+    notes: Vec<String>,
 }
 
 /// How a pass ends.
@@ -74,8 +78,8 @@ impl From<Hold> for Verdict {
 
 pub async fn run(context: &Context, object: NodeGroup, urgency: Urgency) -> Outcome {
     let draft = StatusDraft::open(&object);
-    let mut pass =
-        Pass { observer: &context.observer, store: &*context.store, object, urgency, draft, announced: None };
+    let (observer, store) = (&context.observer, &*context.store);
+    let mut pass = Pass { observer, store, object, urgency, draft, announced: None, notes: Vec::new() };
     let next = match pass.work_and_report().await {
         Ok(next) => next,
         Err(store::Error::Gone) => Next::Gone,
@@ -119,16 +123,20 @@ impl Pass<'_> {
         }
     }
 
-    /// A group that holds a turn is still watched, so that the turn is free once EKS is done with it.
+    /// A group that holds a turn or a place is still watched, so that either is free once EKS is done with it.
     async fn pause(&mut self, key: &str) -> Verdict {
-        let has_turn = |draft: &StatusDraft| draft.status.rollout.as_ref().is_some_and(holds_a_turn);
+        let has_turn = |draft: &StatusDraft| {
+            let is_rolling = |report: &StageReport| report.activity == Some(Activity::Rolling);
+            draft.status.rollout.as_ref().is_some_and(holds_a_turn)
+                || draft.status.stage.as_ref().is_some_and(is_rolling)
+        };
         let mut sees = true;
         if has_turn(&self.draft) {
             let seen = self.observer.refresh(&self.object, &mut self.draft, self.urgency).await;
             sees = !seen.is_err_and(|hold| hold.reason != Reason::AwsError);
         }
-        self.draft.status.next_window = None;
-        self.draft.status.memory.drain.stop_clock(self.observer.time().now);
+        self.stand_still();
+        record::restart_soak(&mut self.draft.status);
         self.note_rollout(Outlook { can_act: false, sees, ..Outlook::default() });
         let hold = Reason::Paused.because(format!("the annotation {key} stops everything, deletion too"));
         Verdict { hold: Some(hold), next: if has_turn(&self.draft) { Next::Poll { within: None } } else { Next::Idle } }
@@ -137,8 +145,7 @@ impl Pass<'_> {
     /// The pass ends with no plan. A group that cannot go on must not keep others waiting behind it.
     fn stop(&mut self, hold: Hold) -> Verdict {
         let unable = Outlook { can_act: false, sees: self.draft.is_observed, ..Outlook::default() };
-        self.draft.status.next_window = None;
-        self.draft.status.memory.drain.stop_clock(self.observer.time().now);
+        self.stand_still();
         self.note_rollout(match hold.reason {
             Reason::AwsError => Outlook { claim: Claim::KeepsTurn, ..Outlook::default() },
             // What an object wants of a cluster that it is shut out of does not count there.
@@ -148,8 +155,19 @@ impl Pass<'_> {
         hold.into()
     }
 
+    /// With no plan, nothing is known to go on at any time.
+    fn stand_still(&mut self) {
+        let status = &mut self.draft.status;
+        status.next_window = None;
+        status.upgrade.iter_mut().for_each(|upgrade| upgrade.next_at = None);
+        status.stage.iter_mut().for_each(|report| report.stale = true);
+        status.memory.drain.stop_clock(self.observer.time().now);
+    }
+
     fn note_rollout(&mut self, outlook: Outlook) {
-        self.draft.status.rollout = rollout::derive(&self.draft.status, outlook, self.observer.time().now);
+        let (status, time) = (&mut self.draft.status, self.observer.time());
+        status.rollout = rollout::derive(status, outlook, time.now);
+        note_place(status, outlook, time);
     }
 
     fn publish(&self, warning: bool, reason: impl ToString, action: &'static str, note: &str) {

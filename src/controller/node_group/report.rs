@@ -39,7 +39,7 @@ impl Pass<'_> {
             }
         };
         let ready = self.readiness(&status, hold, &before);
-        let in_sync = Reason::InSync.because(in_sync_message(&status));
+        let in_sync = Reason::InSync.because(in_sync_message(&status, &self.notes));
         let synced = hold.unwrap_or(&in_sync);
         status.observed_generation = generation;
         status.summary = Some(summary(&status, synced, &ready));
@@ -112,7 +112,7 @@ impl Pass<'_> {
     }
 }
 
-fn in_sync_message(status: &NodeGroupStatus) -> String {
+fn in_sync_message(status: &NodeGroupStatus, notes: &[String]) -> String {
     let mut message = "AWS matches the spec".to_owned();
     if let Some(update_id) = &status.memory.unfinished_roll {
         message += &format!(", but {}", unfinished_roll_message(update_id));
@@ -120,12 +120,25 @@ fn in_sync_message(status: &NodeGroupStatus) -> String {
             message += &format!("; version {version} of the launch template is kept for them");
         }
     }
+    if let Some((upgrade, group)) = status.upgrade.as_ref().zip(status.at_provider.as_ref()) {
+        let lacks = [
+            ("the control plane's version", upgrade.cluster_version.as_ref(), upgrade.lacks_version(&group.config)),
+            ("the release", upgrade.latest_release.as_ref(), upgrade.lacks_release(&group.config)),
+        ];
+        let lacks =
+            lacks.into_iter().filter_map(|(what, value, lacks)| Some(format!("{what} {}", value.filter(|_| lacks)?)));
+        message
+            .extend(lacks.reduce(|a, b| format!("{a} and {b}")).map(|lacks| format!("; the group is behind {lacks}")));
+    }
+    message.extend(notes.iter().map(|note| format!("; {note}")));
     message
 }
 
 fn summary(status: &NodeGroupStatus, synced: &Hold, ready: &Hold) -> Summary {
     let issue = status.at_provider.as_ref().and_then(|group| group.health.issues.first());
-    match issue.filter(|_| synced.reason == Reason::InSync && ready.reason == Reason::Degraded) {
+    // A wait that may last for days must not hide that.
+    let is_at_rest = matches!(synced.reason, Reason::InSync | Reason::Frozen | Reason::WaitingForStage);
+    match issue.filter(|_| is_at_rest && ready.reason == Reason::Degraded) {
         Some(issue) => Summary { reason: printable(&issue.code), message: printable(&ready.message) },
         None => Summary { reason: synced.reason.to_string(), message: printable(&synced.message) },
     }

@@ -10,8 +10,8 @@ use kube::{Api, Client, CustomResourceExt, Resource};
 use serde_json::value::RawValue;
 use tracing::warn;
 
-use crate::api::{NodeGroup, ProviderConfig};
-use crate::kubernetes::error::within;
+use crate::api::{Freeze, NodeGroup, ProviderConfig, RolloutPlan};
+use crate::kubernetes::error::{code, within};
 use crate::kubernetes::json::Json;
 use crate::kubernetes::path::Collection;
 use crate::kubernetes::rest::{self, Object, Part};
@@ -20,20 +20,44 @@ use crate::ports::store::Error;
 const DEADLINE: Duration = Duration::from_secs(20);
 const MOST_NAMED: usize = 3;
 const KEYWORDS: [&str; 4] = ["enum", "properties", "items", "additionalProperties"];
-/// The verbs and subresources of NodeGroups without which no pass can work. A lack of anything else costs one feature.
-const NEEDED: [(&str, Option<&str>); 3] = [("watch", None), ("patch", None), ("update", Some("status"))];
+/// Without these no pass can work, or no node can be taken away. A lack of anything else costs one feature.
+const NEEDED: [(&str, &str); 8] = [
+    ("watch", "nodegroups"),
+    ("patch", "nodegroups"),
+    ("update", "nodegroups/status"),
+    ("list", "freezes"),
+    ("watch", "freezes"),
+    ("get", "rolloutplans"),
+    ("list", "rolloutplans"),
+    ("watch", "rolloutplans"),
+];
+const NEEDED_CLUSTER_WIDE: [(&str, &str); 2] = [("update", "freezes/status"), ("update", "rolloutplans/status")];
+const TO_UPDATE: &str =
+    "`paddock crds | kubectl apply --server-side --force-conflicts -f -`, or upgrade the Helm release that holds it";
 
 /// The fields and enum values of each kind. It is generated, since building the schemas would cost megabytes.
 const OUTLINES: &str = include_str!("outlines.json");
 
 pub async fn check(client: &Client, namespace: Option<&str>) -> anyhow::Result<()> {
     let outlines: Json<'_> = serde_json::from_str(OUTLINES)?;
-    let kinds =
-        [(NodeGroup::crd_name(), NodeGroup::kind(&())), (ProviderConfig::crd_name(), ProviderConfig::kind(&()))];
+    let kinds = [
+        (NodeGroup::crd_name(), NodeGroup::kind(&())),
+        (ProviderConfig::crd_name(), ProviderConfig::kind(&())),
+        (RolloutPlan::crd_name(), RolloutPlan::kind(&())),
+        (Freeze::crd_name(), Freeze::kind(&())),
+    ];
     for (name, kind) in kinds {
         check_crd(client, name, &kind, outlines.get(&kind)).await?;
     }
-    check_rbac(client, namespace).await
+    check_rbac(client, namespace).await?;
+    // While these cannot be read every disruption is held.
+    for kind in [Collection::of::<RolloutPlan>(), Collection::of::<Freeze>()] {
+        let is_missing = async { Ok(kind.probe(client, None).await.is_err_and(|error| code(&error) == Some(404))) };
+        if within(DEADLINE, is_missing).await == Ok(true) {
+            bail!("the CRD {}.{} is not installed; install it with {TO_UPDATE}", kind.plural, kind.group);
+        }
+    }
+    Ok(())
 }
 
 /// The API server would silently drop the fields that its schema lacks, and with them what a pass must not forget.
@@ -52,15 +76,14 @@ async fn check_crd(client: &Client, name: &str, kind: &str, ours: Json<'_>) -> a
     let more = missing.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
     missing.truncate(MOST_NAMED);
     bail!(
-        "the CRD {name} is older than this binary: it lacks {}{}; update it with \
-         `paddock crds | kubectl apply --server-side --force-conflicts -f -`, or upgrade the Helm release that holds it",
+        "the CRD {name} is older than this binary: it lacks {}{}; update it with {TO_UPDATE}",
         missing.join(", "),
         more.unwrap_or_default()
     )
 }
 
 /// By the CRD or, where RBAC forbids that, by the OpenAPI document that every client may read.
-/// A CRD that is absent lacks nothing: the NodeGroup's is known to be there, and ProviderConfigs are optional.
+/// A CRD that is absent lacks nothing: ProviderConfigs are optional, and the others are asked for apart.
 async fn missing_from_installed(client: &Client, name: &str, kind: &str, ours: Json<'_>) -> Result<Vec<String>, Error> {
     let (group, version) = (NodeGroup::group(&()), NodeGroup::version(&()));
     let missing_from = |schema: Json<'_>| {
@@ -112,12 +135,13 @@ fn find_missing(ours: Json<'_>, installed: Json<'_>, path: &str, missing: &mut V
 
 async fn check_rbac(client: &Client, namespace: Option<&str>) -> anyhow::Result<()> {
     let mut denied = Vec::new();
-    for (verb, subresource) in NEEDED {
+    for (verb, path) in NEEDED.into_iter().chain(NEEDED_CLUSTER_WIDE.into_iter().filter(|_| namespace.is_none())) {
+        let (resource, subresource) = path.split_once('/').map_or((path, None), |(resource, it)| (resource, Some(it)));
         let attributes = ResourceAttributes {
             group: Some(NodeGroup::group(&()).into()),
-            resource: Some(NodeGroup::plural(&()).into()),
+            resource: Some(resource.into()),
             subresource: subresource.map(Into::into),
-            namespace: namespace.map(Into::into),
+            namespace: namespace.filter(|_| resource == NodeGroup::plural(&())).map(Into::into),
             verb: Some(verb.into()),
             ..ResourceAttributes::default()
         };
@@ -125,10 +149,10 @@ async fn check_rbac(client: &Client, namespace: Option<&str>) -> anyhow::Result<
         let review = SelfSubjectAccessReview { spec, ..Default::default() };
         match within(DEADLINE, Api::all(client.clone()).create(&PostParams::default(), &review)).await {
             Ok(review) if review.status.as_ref().is_some_and(|status| !status.allowed) => {
-                denied.push(format!("{verb} nodegroups{}", subresource.map(|it| format!("/{it}")).unwrap_or_default()));
+                denied.push(format!("{verb} {path}"));
             }
             Ok(_) => {}
-            Err(error) => warn!(%error, verb, "cannot tell whether RBAC allows this on NodeGroups"),
+            Err(error) => warn!(%error, verb, resource = path, "cannot tell whether RBAC allows this"),
         }
     }
     if denied.is_empty() {

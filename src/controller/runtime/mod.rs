@@ -14,6 +14,7 @@ mod scheduler;
 mod service;
 mod stored;
 mod undecodable;
+mod waking;
 mod workers;
 
 pub use service::Controller;

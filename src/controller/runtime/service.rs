@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
+use futures::future::OptionFuture;
 use tokio::net::TcpListener;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
@@ -24,11 +25,12 @@ use super::workers::Workers;
 use crate::aws::{self, Aws};
 use crate::controller::node_group::Context;
 use crate::controller::options::Options;
+use crate::controller::rollout_plan;
 use crate::engine::turns::Turns;
 use crate::engine::{Observer, Settings};
 use crate::kubernetes::catalogue::Catalogue;
 use crate::kubernetes::liveness::Liveness;
-use crate::kubernetes::sources::Watched;
+use crate::kubernetes::sources::{Watched, WatchedFleet};
 use crate::ports::clock::SystemClock;
 use crate::workload::Clusters;
 
@@ -42,7 +44,14 @@ pub struct Controller {
     endpoints: Arc<Endpoints>,
     fence: Arc<Fence>,
     elector: Option<Elector>,
+    plans: Plans,
     running: JoinSet<()>,
+}
+
+struct Plans {
+    watched: Arc<WatchedFleet>,
+    /// An installation that is limited to a namespace obeys plans, and serves none.
+    server: Option<rollout_plan::Server>,
 }
 
 impl Controller {
@@ -79,6 +88,16 @@ impl Controller {
         let waker = scheduler.clone();
         let wake = Arc::new(move |key| waker.wake(&key));
         let sources = Watched::start(client.clone(), options.namespace.clone(), catalogue, &liveness, wake);
+        let (groups, waker) = (cache.clone(), scheduler.clone());
+        let wake = move |changed| super::waking::wake(changed, &groups, &waker);
+        let watched = WatchedFleet::start(client.clone(), &liveness, options.poll_interval, wake);
+        let server = options.namespace.is_none().then(|| rollout_plan::Server {
+            client: client.clone(),
+            fleet: watched.clone(),
+            liveness: liveness.clone(),
+            selector: options.watch_selector.clone(),
+            time_scale: options.time_scale,
+        });
         tokio::spawn(liveness.clone().judge(client.clone()));
         let observer = Observer {
             settings: Settings {
@@ -92,6 +111,7 @@ impl Controller {
             clock: Arc::new(SystemClock),
             connector: Arc::new(connector(options, fence.clone(), scheduler.clone(), metrics.clone()).await?),
             objects: sources.clone(),
+            fleet: watched.clone(),
             owners: Some(store.clone()),
             turns: Turns::new(options.max_concurrent_rollouts),
         };
@@ -100,21 +120,21 @@ impl Controller {
         let fleet =
             Fleet { client, collection: node_groups, liveness, selector, pauses, cache, scheduler, sources, context };
         let workers = Arc::new(Workers::new(fleet, store, metrics));
-        Ok(Self { workers, endpoints, fence, elector, running: JoinSet::new() })
+        Ok(Self { workers, endpoints, fence, elector, plans: Plans { watched, server }, running: JoinSet::new() })
     }
 
     /// Works for ever. Cancel it, and then call [`Self::stop`].
     pub async fn run(&mut self) -> std::convert::Infallible {
-        let Self { workers, endpoints, fence, elector, running } = self;
+        let Self { workers, endpoints, fence, elector, plans, running } = self;
         let Some(elector) = elector else {
             fence.open();
-            return lead(workers, endpoints, running).await;
+            return lead(workers, plans, endpoints, running).await;
         };
         loop {
             elector.acquire(|| endpoints.set_ready()).await;
             tokio::select! {
                 () = elector.hold() => {}
-                never = lead(workers, endpoints, running) => return never,
+                never = lead(workers, plans, endpoints, running) => return never,
             }
             // The next term starts from a fresh list, which cannot be behind what another leader wrote meanwhile.
             running.shutdown().await;
@@ -133,10 +153,16 @@ impl Controller {
     }
 }
 
-async fn lead(workers: &Arc<Workers>, endpoints: &Endpoints, running: &mut JoinSet<()>) -> std::convert::Infallible {
+async fn lead(
+    workers: &Arc<Workers>,
+    plans: &Plans,
+    endpoints: &Endpoints,
+    running: &mut JoinSet<()>,
+) -> std::convert::Infallible {
     let listed = Notify::new();
     let work = async {
-        if timeout(SOURCES_DEADLINE, workers.fleet.sources.ready()).await.is_err() {
+        let sources = futures::future::join(workers.fleet.sources.ready(), plans.watched.ready());
+        if timeout(SOURCES_DEADLINE, sources).await.is_err() {
             warn!("some kinds that groups can refer to are not listed yet; groups that need them will wait");
         }
         listed.notified().await;
@@ -146,6 +172,7 @@ async fn lead(workers: &Arc<Workers>, endpoints: &Endpoints, running: &mut JoinS
     tokio::select! {
         never = workers.fleet.watch(|| listed.notify_one()) => never,
         never = work => never,
+        Some(never) = OptionFuture::from(plans.server.as_ref().map(|server| Box::pin(server.run()))) => never,
     }
 }
 

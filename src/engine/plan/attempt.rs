@@ -8,6 +8,7 @@ use super::drain::some_of;
 use super::time::doubled;
 use super::{Action, Step, Time, Write};
 use crate::api::memory::{Attempt, AttemptState as At, Memory};
+use crate::api::upgrade::Refused;
 use crate::api::{Hold, Reason};
 use crate::model::{Group, Issue, State, Update, digest};
 use crate::ports::cloud::{self, ErrorKind};
@@ -130,7 +131,7 @@ impl Memory {
             // What exists may be the work of an earlier try, and not be visible yet.
             ErrorKind::Retry | ErrorKind::AlreadyExists => return,
             ErrorKind::Denied => At::Denied,
-            ErrorKind::Rejected | ErrorKind::Unhealthy => At::Rejected,
+            ErrorKind::Rejected | ErrorKind::Unhealthy | ErrorKind::UnknownRelease => At::Rejected,
             ErrorKind::RoleTooNew if attempt.deferrals >= MOST_WAITS_FOR_A_ROLE => At::Rejected,
             ErrorKind::RoleTooNew | ErrorKind::Busy | ErrorKind::NotFound => At::Deferred,
         };
@@ -141,6 +142,11 @@ impl Memory {
         };
         attempt.deferrals = attempt.deferrals.saturating_add(1);
         (attempt.message, attempt.at) = (Some(message), time.now);
+        if let Some(release) = step.write.release().filter(|_| error.kind == ErrorKind::UnknownRelease) {
+            let tried_without =
+                self.upgrade.refused.as_ref().is_some_and(|it| it.release == *release && it.tried_without);
+            self.upgrade.refused = Some(Refused { release: release.clone(), at: time.now, tried_without });
+        }
     }
 
     /// The create cannot succeed, whatever AWS has answered so far.

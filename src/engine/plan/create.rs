@@ -39,7 +39,11 @@ impl Planner<'_> {
         self.part(|planner| planner.windows())?;
         let (config, custom_image) = match remade.zip(diff) {
             Some((old, diff)) => (self.inherited_config(&old, &diff)?, self.inherits_custom_image(&old)),
-            None => (self.written_config(), self.desired.custom_image),
+            None => {
+                let mut config = self.written_config();
+                self.stage_new_group(&mut config, self.desired.custom_image)?;
+                (config, self.desired.custom_image)
+            }
         };
         let why = Reason::Creating.because(format!("EKS is creating {id}"));
         if let Some(step) = self.create_step(id, config, custom_image, why)?
@@ -102,6 +106,7 @@ impl Planner<'_> {
         }
         if let Some(version) = config.version.as_ref().or(self.active_cluster()?.version.as_ref()) {
             self.check_version(version, config.ami_type.as_deref())?;
+            self.desired.config.release_version.iter().try_for_each(|release| self.check_pin(release, version))?;
         }
         Ok(())
     }

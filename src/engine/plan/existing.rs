@@ -30,6 +30,12 @@ impl Planner<'_> {
         if self.may_update() {
             self.recall_drain(group, self.spec.drain.is_some() && self.has_successor())?;
         }
+        if self.is_in_plan() {
+            // The plan must learn of a failure that status has lost.
+            self.part(|planner| planner.recall_history(group))?;
+            self.policies.is_unsure |= self.plan.memory.upgrade.unread.is_some();
+        }
+        self.note_failed_successor(group);
         let diff = self.diff(group)?;
         self.plan.changes = self.changes(group, &diff);
         self.plan.replaces = self.replaces(&diff.immutable) || self.upgrades_by_successor(group, &diff);

@@ -5,7 +5,6 @@ use super::compare::Diff;
 use super::facts::Flow;
 use super::planner::Planner;
 use crate::api::Reason;
-use crate::api::node_group::{ReleasePolicy, VersionPolicy};
 use crate::engine::diff::same_immutables;
 use crate::model::drain_tag::Course;
 use crate::model::release::{is_later_release, is_later_version};
@@ -119,13 +118,12 @@ impl Planner<'_> {
     /// What the spec does not write is the old group's, or a later one under a policy. The policy may have moved on since.
     fn follows_policies(&self, old: &Group, successor: &Group) -> bool {
         let (wanted, old, new) = (&self.desired.config, &old.config, &successor.config);
-        let upgrade = self.spec.upgrade.clone().unwrap_or_default();
         let ami_type = new.ami_type.as_deref().unwrap_or_default();
-        let follows_version = upgrade.version == Some(VersionPolicy::FollowCluster)
+        let follows_version = self.spec.follows_cluster()
             && new.version.as_ref().zip(old.version.as_ref()).is_some_and(|(new, old)| is_later_version(new, old));
         let releases = new.release_version.as_ref().zip(old.release_version.as_ref());
-        let follows_release = upgrade.release == Some(ReleasePolicy::Latest)
-            && releases.is_some_and(|(new, old)| is_later_release(ami_type, new, old));
+        let follows_release =
+            self.spec.follows_releases() && releases.is_some_and(|(new, old)| is_later_release(ami_type, new, old));
         let has_version = wanted.version.is_some() || new.version == old.version || follows_version;
         let has_release = wanted.release_version.is_some()
             || new.version != old.version

@@ -57,18 +57,33 @@ impl Planner<'_> {
         if !self.is_asked_for(disruption, what)? || !self.admits(&step) {
             return Ok(false);
         }
+        let job = self.job(disruption, &step, what);
+        // A batch that is open is finished, and pods may move back. Such a drain asks before it goes further.
+        if job.is_none() || !(self.is_under_way(disruption) || matches!(disruption, Disruption::Abandon { .. })) {
+            self.may_go_on(disruption, what)?;
+        }
         if Action::UPDATES.contains(&step.write.action()) {
             self.active_cluster()?;
         }
-        let may_go = match self.job(disruption, &step, what) {
+        let may_go = match job {
             // A drain asks the other questions itself, before its first eviction.
             Some(job) => self.drain(&job)?,
             None => self.may_start(disruption, what)?,
         };
         if may_go {
+            self.may_go_on(disruption, what)?;
             self.record(step);
         }
         Ok(may_go)
+    }
+
+    /// The questions that can stop a disruption midway: a Freeze, and a release that the plan has since barred.
+    pub fn may_go_on(&mut self, disruption: Disruption<'_>, what: &str) -> Flow {
+        self.outside_freeze(what)?;
+        match disruption {
+            Disruption::Retire { old, successor } => self.check_successor_release(old, successor, what),
+            _ => Ok(()),
+        }
     }
 
     pub fn is_asked_for(&mut self, disruption: Disruption<'_>, what: &str) -> Flow<bool> {
@@ -92,6 +107,7 @@ impl Planner<'_> {
             // A window that closes stops no drain.
             if !self.is_under_way(disruption) {
                 self.inside_window(what)?;
+                self.take_place(what, request)?;
             }
             self.take_turn(what, request)?;
         }
@@ -175,8 +191,13 @@ impl Planner<'_> {
         Ok(Windows::parse(windows).map_err(|error| Reason::InvalidSpec.because(error))?)
     }
 
-    /// Also asked before work that only leads up to a disruption, so that waiting for a window costs no calls.
-    pub fn inside_window(&mut self, what: &str) -> Flow {
+    /// Asked before work that only leads up to a disruption, so that a long wait costs no calls.
+    pub fn may_prepare(&mut self, what: &str) -> Flow {
+        self.outside_freeze(what)?;
+        self.inside_window(what)
+    }
+
+    fn inside_window(&mut self, what: &str) -> Flow {
         let now = self.at.time.now;
         let Some(opens) = self.windows()?.closed_until(now) else { return Ok(()) };
         let key = annotation::ROLL_NOW_UNTIL;
@@ -186,7 +207,7 @@ impl Planner<'_> {
             _ => format!("to start sooner, set the annotation {key} to a time that lies ahead"),
         };
         self.plan.next_window = Some(opens);
-        self.wake_at(Some(opens));
+        self.goes_on_at(Some(opens));
         Err(Reason::WaitingForWindow
             .because(format!("{what} waits for the window that opens at {opens}; {advice}"))
             .into())

@@ -24,7 +24,9 @@ pub enum Role {
 impl Planner<'_> {
     /// The part of `whole` that `group` may have now. What is left out goes into the plan as withheld.
     pub fn permitted(&mut self, group: &Group, whole: &InPlace, role: Role) -> Flow<InPlace> {
-        let is_refused = self.objection(Disruption::Reconfigure { is_superseded: role != Role::Current }).is_some();
+        let is_unasked = self.objection(Disruption::Reconfigure { is_superseded: role != Role::Current }).is_some();
+        // The reader of a forecast wants to know of what follows the freeze too.
+        let is_refused = is_unasked || (self.is_frozen() && !self.at.forecasts);
         let restraint = Restraint {
             // A lower bound that removes no node today would still cap an outgoing group for as long as it serves.
             growth_only: role == Role::Outgoing || (is_refused && whole.configure.shrinks()),
@@ -36,7 +38,11 @@ impl Planner<'_> {
         }
         let part = self.in_place(group, restraint, None)?;
         let withheld = whole.configure.differences.iter().filter(|it| !part.configure.differences.contains(it));
-        self.plan.withheld = withheld.map(Difference::change).collect();
+        let withheld: Vec<&Difference> = withheld.collect();
+        self.plan.withheld = withheld.iter().map(|difference| difference.change()).collect();
+        if !is_unasked && let Some(hold) = self.frozen(&format!("changing {}", in_words(withheld))) {
+            self.hold(hold);
+        }
         Ok(part)
     }
 

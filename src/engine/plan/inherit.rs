@@ -50,7 +50,7 @@ impl Planner<'_> {
                 .or(inherited_access),
             launch_template,
             version: target.version,
-            release_version: target.release,
+            release_version: target.release.filter(|_| !target.omits_release),
             scaling_config,
             tags: Some(tags),
             ..inherited

@@ -10,17 +10,22 @@ mod existing;
 mod facts;
 mod failed;
 mod fit;
+mod freeze;
 mod gate;
 mod in_place;
 mod inherit;
 mod keys;
+mod lowered;
 pub mod ownership;
 pub mod phase;
 mod planner;
+mod recommended;
 mod rejection;
 mod replace;
+mod report;
 mod roll;
 pub mod rollout;
+mod stage;
 mod step;
 mod target;
 mod template;
@@ -32,6 +37,7 @@ use jiff::Timestamp;
 
 pub use facts::{Facts, Inquiry, Question, Turn, TurnRequest, WorkloadFacts};
 pub use failed::{bequeaths, remade_group};
+pub use report::note_place;
 pub use roll::unfinished_roll_message;
 pub use step::{Action, Step, Write};
 pub use time::Time;
@@ -39,7 +45,9 @@ pub use time::Time;
 use crate::api::drain::DrainStatus;
 use crate::api::memory::Memory;
 use crate::api::status::Successor;
+use crate::api::upgrade::{Revision, StageReport};
 use crate::api::{Hold, NodeGroup, NodeGroupStatus};
+use crate::engine::orders::Orders;
 use crate::model::{Change, Config, Desired, ExternalId, Group, Update};
 use drain::{Forecast, Work};
 use phase::Verdict;
@@ -51,6 +59,7 @@ pub struct Situation<'a> {
     pub object: &'a NodeGroup,
     /// The object's status, brought up to date with what has just been observed.
     pub status: &'a NodeGroupStatus,
+    pub orders: &'a Orders,
     /// The value of this object's owner tag.
     pub owner: &'a str,
     /// The name of the launch template that the object owns, or would.
@@ -92,6 +101,10 @@ pub struct Plan {
     pub turn: Option<TurnRequest>,
     pub holds: Vec<Hold>,
     pub warnings: Vec<Hold>,
+    /// What a group that is in sync says besides.
+    pub notes: Vec<String>,
+    /// The step may be there only because no Freeze is, or because the RolloutPlan allows it.
+    pub relies_on_orders: bool,
     /// For an object that is being deleted: nothing of it is left in AWS.
     pub is_finished: bool,
     /// EKS is at work, so the next look should come soon.
@@ -107,13 +120,19 @@ pub struct Plan {
     pub verdict: Verdict,
     pub outlook: Outlook,
     pub next_window: Option<Timestamp>,
+    pub next_at: Option<Timestamp>,
+    pub history: Vec<Revision>,
+    pub stage: Option<StageReport>,
 }
 
 /// Plans for a living object. What it needs beyond the situation it asks for, so that a settled group costs one call.
 pub fn reconcile(situation: &Situation<'_>, facts: &Facts) -> Result<Plan, Question> {
-    Planner::run(situation, facts, |planner| match situation.group {
-        Some(group) => planner.existing(group),
-        None => planner.absent(),
+    Planner::run(situation, facts, |planner| {
+        planner.part(|planner| match situation.group {
+            Some(group) => planner.existing(group),
+            None => planner.absent(),
+        })?;
+        planner.report_upgrades()
     })
 }
 

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::drain::Progress;
 use super::facts::{Flow, Stop, answer};
+use super::target::Policies;
 use super::{Action, Facts, Plan, Question, Situation};
 use crate::api::node_group::ManagementPolicy;
 use crate::api::{Hold, NodeGroupSpec, Reason, tag};
@@ -22,6 +23,7 @@ pub struct Planner<'a> {
     /// Kinds of write to a group that are pausing. Status has room for one attempt of each, which must not be overwritten.
     pub pausing: Vec<(Action, ExternalId)>,
     pub draining: Progress,
+    pub policies: Policies,
 }
 
 impl<'a> Planner<'a> {
@@ -36,17 +38,21 @@ impl<'a> Planner<'a> {
             update: at.status.update.clone(),
             successor: at.status.successor.clone(),
             drain: at.status.drain.clone(),
+            history: at.status.history.clone(),
+            stage: at.status.stage.clone(),
             ..Plan::default()
         };
         let desired = Cow::Borrowed(at.desired);
-        let (spec, draining) = (&at.object.spec, Progress::default());
-        let mut planner = Self { at, spec, facts, desired, plan, pausing: Vec::new(), draining };
+        let (spec, draining, policies) = (&at.object.spec, Progress::default(), Policies::default());
+        let mut planner = Self { at, spec, facts, desired, plan, pausing: Vec::new(), draining, policies };
         match decide(&mut planner) {
             Ok(()) => {}
             Err(Stop::Hold(hold)) => planner.hold(hold),
             Err(Stop::Ask(question)) => return Err(question),
         }
         planner.conclude_drain();
+        planner.plan.holds.append(&mut planner.policies.waits);
+        planner.plan.next_at = planner.plan.next_at.or(planner.policies.next_at);
         planner.plan.memory.uncounted_since.take_if(|_| facts.counts.values().all(Result::is_ok));
         let is_replacing = planner.plan.replaces || planner.plan.successor.is_some();
         planner.plan.outlook.can_act =
@@ -80,6 +86,12 @@ impl<'a> Planner<'a> {
 
     pub fn wake_at(&mut self, time: Option<Timestamp>) {
         self.plan.wake = self.plan.wake.into_iter().chain(time).min();
+    }
+
+    /// A wait that someone chose ends then.
+    pub fn goes_on_at(&mut self, time: Option<Timestamp>) {
+        self.wake_at(time);
+        self.plan.next_at = self.plan.next_at.max(time);
     }
 
     pub fn own_groups(&self) -> impl Iterator<Item = &'a Group> + use<'a> {

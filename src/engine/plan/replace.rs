@@ -143,8 +143,8 @@ impl Planner<'_> {
         };
         let is_superseded = self.is_superseded(successor);
         // There is one drain at a time, so a shrink that needs one waits until the old group is gone.
-        let growth_only = is_superseded || self.drains();
-        let restraint = Restraint { growth_only, keeps_taints: is_superseded, floor: None };
+        let keeps_taints = is_superseded || self.is_frozen();
+        let restraint = Restraint { growth_only: keeps_taints || self.drains(), keeps_taints, floor: None };
         let changes = self.in_place(successor, restraint, Some(old))?;
         self.change_in_place(successor, &changes, None)?;
         let is_verified = is_sound(successor)
@@ -224,10 +224,13 @@ impl Planner<'_> {
             [] => format!("replacing the failed group {}", old.id),
             differences => format!("replacing {} to change {}", old.id, in_words(differences)),
         };
+        if upgrade.is_some() {
+            self.check_capacity_block(old, &what)?;
+        }
         let mut config = self.inherited_config(old, diff)?;
         config.tags.get_or_insert_default().insert(tag::REPLACES.into(), old.id.name().into());
         self.plan.creates = Some(config.clone());
-        self.inside_window(&what)?;
+        self.may_prepare(&what)?;
         let why = Reason::Replacing.because(format!("EKS is creating {id} to replace {}", old.id));
         let Some(step) = self.create_step(&id, config, self.inherits_custom_image(old), why)? else { return Ok(()) };
         // Two groups that were both rolled back must not bar each other's retries.

@@ -10,7 +10,7 @@ use crate::api::Reason;
 use crate::api::memory::{Attempt, AttemptState};
 use crate::engine::diff::{self, Difference, in_words};
 use crate::engine::record;
-use crate::model::{Field, Group, Roll};
+use crate::model::{Count, Field, Group, Roll};
 
 pub struct WantedRoll {
     /// It lacks the version of a template of our own until that version exists.
@@ -44,7 +44,9 @@ impl WantedRoll {
             (Field::LaunchTemplateVersion, "LaunchTemplateVersion", template),
             (Field::LaunchTemplateData, "LaunchTemplateVersion", template),
         ];
-        all.into_iter().filter(|(field, ..)| self.changes(*field)).map(|(_, name, value)| (name, value)).collect()
+        let is_named = |field| field != Field::ReleaseVersion || self.roll.release_version.is_some();
+        let changed = all.into_iter().filter(|(field, ..)| self.changes(*field) && is_named(*field));
+        changed.map(|(_, name, value)| (name, value)).collect()
     }
 }
 
@@ -53,6 +55,7 @@ impl Planner<'_> {
     pub fn may_miss_a_difference(&self) -> bool {
         let facts = self.facts;
         !self.knows_what_rolls()
+            || self.policies.is_unsure
             || facts.cluster.as_ref().is_some_and(Result::is_err)
             || facts.own_template.as_ref().is_some_and(Result::is_err)
             || facts.releases.values().any(Result::is_err)
@@ -81,6 +84,7 @@ impl Planner<'_> {
         let is_custom = if is_replaced { self.inherits_custom_image(group) } else { group.has_custom_image() };
         let target = if is_custom {
             self.check_custom_image(live);
+            self.policies.follows.get_or_insert_default();
             Target::default()
         } else {
             self.target(group, ami_type.as_deref())?
@@ -105,11 +109,13 @@ impl Planner<'_> {
             roll.launch_template = Some(template.at_version(version));
         }
         let is_complete = group.has_custom_image() || (live.version.is_some() && live.release_version.is_some());
-        Ok((is_complete && !differences.is_empty()).then_some(WantedRoll {
-            roll,
-            differences,
-            by_policy: target.by_policy,
-        }))
+        let mut wanted = WantedRoll { roll, differences, by_policy: target.by_policy };
+        // Another request would get new tries, so one that EKS has taken stays as it was.
+        let attempt = self.plan.memory.attempt(Action::Roll, group.id.name());
+        if target.omits_release && !attempt.is_some_and(|it| !it.is_refused() && wanted.is_target_of(it, group)) {
+            wanted.roll.release_version = None;
+        }
+        Ok((is_complete && !wanted.differences.is_empty()).then_some(wanted))
     }
 
     /// Tells whether the roll on record is still wanted, and closes it once no roll is.
@@ -145,7 +151,7 @@ impl Planner<'_> {
             self.check_version(version, group.config.ami_type.as_deref())?;
         }
         if wanted.roll.launch_template.as_ref().is_some_and(|template| template.version.is_none()) {
-            self.inside_window(&what)?;
+            self.may_prepare(&what)?;
             return self.provide_template(Reason::Updating).map(drop);
         }
         if self.plan.memory.attempt(Action::Roll, group.id.name()).is_none() && self.is_free() {
@@ -158,12 +164,26 @@ impl Planner<'_> {
             // It only looks like a new request, and must not get new tries.
             return Ok(());
         }
+        let has_failed = memory.previous(&step).is_some_and(|attempt| attempt.has_failed);
+        self.check_capacity_block(group, &what)?;
         // Two groups whose rolls have both failed must not bar each other's retries.
-        let by_policy = wanted.by_policy && !memory.previous(&step).is_some_and(|attempt| attempt.has_failed);
+        let by_policy = wanted.by_policy && !has_failed;
         if self.disrupt(Disruption::Roll { by_policy }, &what, step)? {
             self.plan.outlook.wants_failed_roll = true;
         }
         Ok(())
+    }
+
+    /// A new node needs room in the block before an old one leaves it, and a block has none to spare.
+    pub fn check_capacity_block(&mut self, group: &Group, what: &str) -> Flow {
+        let config = &group.config;
+        if config.capacity_type.as_deref() != Some("CAPACITY_BLOCK")
+            || (config.scaling_config.desired_size == Some(0) && self.count(group)? == Count::default())
+        {
+            return Ok(());
+        }
+        let message = format!("{what} waits until {} has no nodes, as a capacity block needs: scale it to 0", group.id);
+        Err(Reason::Drifted.because(message).into())
     }
 
     /// Status has no attempt, perhaps because it was lost, so EKS's own record says how this roll has fared.

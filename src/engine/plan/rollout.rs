@@ -18,11 +18,13 @@ pub struct Outlook {
     pub sees: bool,
     /// A roll that has failed is still wanted, or may be.
     pub wants_failed_roll: bool,
+    /// It has asked its stage for a place.
+    pub wants_place: bool,
 }
 
 impl Default for Outlook {
     fn default() -> Self {
-        Self { claim: Claim::None, can_act: true, sees: true, wants_failed_roll: true }
+        Self { claim: Claim::None, can_act: true, sees: true, wants_failed_roll: true, wants_place: false }
     }
 }
 

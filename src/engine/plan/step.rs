@@ -140,6 +140,14 @@ impl Write {
         }
     }
 
+    pub fn release(&self) -> Option<&String> {
+        match self {
+            Self::Create(config) => config.release_version.as_ref(),
+            Self::Roll(roll) => roll.release_version.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn operation(&self) -> &'static str {
         match self {
             Self::Create(_) => "CreateNodegroup",

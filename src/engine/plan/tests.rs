@@ -45,6 +45,7 @@ pub fn plan_with(case: Case, more_spec: &str, workload: WorkloadFacts) -> Plan {
     let situation = Situation {
         object: &object,
         status: &serde_json::from_value(status).unwrap(),
+        orders: &Default::default(),
         owner: OWNER,
         template_name: "own",
         id: &ExternalId::new("prod", "workers").unwrap(),

@@ -3,13 +3,14 @@
 use super::{StatusDraft, lost, note_phase, pins};
 use crate::api::memory::{Applied, AttemptState};
 use crate::api::status::{AtProvider, Health, Resources, Successor};
+use crate::api::upgrade::{Outcome, Revision};
 use crate::api::{NodeGroup, NodeGroupStatus, Reason, tag};
 use crate::engine::observe::{Followed, Observed};
 use crate::engine::plan::ownership::only_observes;
 use crate::engine::plan::phase::Verdict;
 use crate::engine::plan::{Action, Time};
 use crate::model::owner::is_named_after;
-use crate::model::{Config, ExternalId, Group, State, Update};
+use crate::model::{Config, ExternalId, Group, State, Update, revisions};
 
 /// One look at AWS.
 pub struct Sighting<'a> {
@@ -63,6 +64,7 @@ fn record_foreign_groups(ours: &[&Group], foreign: &[Group], template: &str, sta
 }
 
 fn record_ours(sighting: &Sighting<'_>, group: &Group, status: &mut NodeGroupStatus) {
+    super::revisions::take_in(sighting, group, status);
     let (identity, memory) = (status.identity.get_or_insert_default(), &mut status.memory);
     if group.id != *sighting.id {
         memory.forget_group(sighting.id.name());
@@ -136,7 +138,7 @@ fn record_absence(sighting: &Sighting<'_>, draft: &mut StatusDraft) {
         pins::hand_over(&mut status.resolved);
     }
     status.at_provider = foreign.filter(|_| only_observes(&object.spec)).map(Into::into);
-    (status.update, memory.unfinished_roll) = (None, None);
+    (status.update, status.upgrade, memory.unfinished_roll) = (None, None, None);
     if foreign.is_some() {
         memory.forget(Action::Create, id.name());
         (memory.applied, memory.desired_size, memory.remake) = (Applied::default(), None, None);
@@ -156,6 +158,10 @@ fn follow(followed: &Followed, group: &Group, draft: &mut StatusDraft, time: Tim
             Some(successor) => successor.written_size = Some(size),
             None => status.memory.desired_size = Some(size),
         }
+    }
+    let has_failed = followed.action == Action::Roll && attempt.state == AttemptState::Failed;
+    if let Some(roll) = followed.update.as_ref().filter(|_| has_failed) {
+        revisions::add(&mut status.history, Revision::of_roll(roll, &group.config, Outcome::Failed, time.now));
     }
     if let Some(message) = attempt.message.filter(|_| attempt.state == AttemptState::Failed) {
         draft.warnings.push(Reason::UpdateFailed.because(message));

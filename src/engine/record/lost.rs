@@ -3,6 +3,7 @@
 use super::pins;
 use crate::api::memory::{AttemptState, TemplateMemory};
 use crate::api::resolved::{ParameterState, Resolved};
+use crate::api::upgrade::Unread;
 use crate::api::{NodeGroup, NodeGroupStatus, tag};
 use crate::engine::plan::Action;
 use crate::model::{Config, Group};
@@ -32,7 +33,10 @@ pub(super) fn recover(object: &NodeGroup, status: &mut NodeGroupStatus, ours: &[
     (memory.desired_size, memory.remake) = (None, None);
     // A replacement, even an abandoned one, may have left a template behind.
     memory.template.get_or_insert_with(|| TemplateMemory { name: template_name.into(), ..TemplateMemory::default() });
-    (status.successor, status.update) = (None, None);
+    if !status.history.is_empty() {
+        memory.upgrade.unread = Some(Unread::Lost);
+    }
+    (status.successor, status.update, status.stage) = (None, None, None);
 
     let resolved = &mut status.resolved;
     resolved.sources.retain(|path, _| path == pins::CLUSTER);

@@ -9,6 +9,7 @@ mod history;
 mod lost;
 pub mod pins;
 mod released;
+mod revisions;
 #[cfg(test)]
 mod tests;
 
@@ -18,6 +19,7 @@ pub use groups::{Sighting, take_in};
 pub use history::{past_rolls, size_was_sent, unfinished_rolls};
 pub use lost::{NO_SIZE, Trust, is_restored, size_baseline, trust};
 pub use released::is_edited_since_release;
+pub use revisions::{recall, restart_soak};
 
 use super::plan::Time;
 use super::plan::phase::{self, Verdict};
@@ -57,7 +59,7 @@ fn honour_request(object: &NodeGroup, status: &mut NodeGroupStatus) {
     if requested.is_some() && requested != memory.requested_at.as_deref() {
         memory.drain.honour_request(status.successor.is_some() && memory.has_stuck_attempt());
         memory.reset_retries();
-        memory.unfinished_roll = None;
+        (memory.unfinished_roll, memory.upgrade.lowered, memory.upgrade.refused) = (None, None, None);
         memory.requested_at = requested.map(Into::into);
     }
 }

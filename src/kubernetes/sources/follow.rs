@@ -2,9 +2,14 @@
 
 use std::time::Duration;
 
+use kube::Client;
+
 use super::api::Trouble;
 use crate::kubernetes::error::code;
 use crate::kubernetes::feed::{Event, Feed};
+use crate::kubernetes::liveness::Pulse;
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::rest::Part;
 
 /// A pause that doubles, with jitter.
 pub struct Pause(Duration);
@@ -28,6 +33,23 @@ pub enum News<'a> {
     /// The list is whole, and its watch is open.
     Listed,
     Trouble(Trouble),
+}
+
+/// Runs for ever, on whole objects of a kind that is known to be installed.
+pub async fn keep_following(
+    client: Client,
+    collection: Collection,
+    labels: Option<String>,
+    pulse: Pulse,
+    mut tell: impl FnMut(News<'_>),
+) {
+    let mut pause = Pause::new();
+    loop {
+        let (client, collection, pulse) = (&client, &collection, &pulse);
+        let feed = Feed { client, collection, labels: labels.as_deref(), part: Part::Whole, pulse };
+        follow(&collection.kind, feed, &mut tell).await;
+        pause.take().await;
+    }
 }
 
 /// Runs until a 404, after which only discovery can tell whether the kind has gone. A refusal is logged once.

@@ -4,6 +4,7 @@ mod api;
 mod direct;
 mod fetched;
 mod field;
+mod fleet;
 mod follow;
 mod index;
 mod kinds;
@@ -14,6 +15,8 @@ use kube::core::SelectorExt;
 use crate::kubernetes::catalogue::{Catalogue, Kind, MOST_LABELS};
 use crate::ports::objects::{ApiVersion, Query, Target, TargetKind, Unreadable};
 pub use direct::Direct;
+pub use fleet::{Changed, WatchedFleet, list as list_fleet};
+pub use follow::{News, keep_following};
 pub use watched::Watched;
 
 fn matches(query: &Query, kind: TargetKind, target: &Target) -> bool {

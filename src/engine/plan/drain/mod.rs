@@ -139,6 +139,7 @@ impl<'a> Planner<'a> {
         self.draining.is_asked_for = true;
         let survivor = self.own_groups().find(|group| job.course != Course::Delete && job.givers[0].id != group.id);
         if self.skips_this(job) {
+            self.may_go_on(job.disruption, job.what)?;
             return Ok(self.may_start(job.disruption, job.what)? && self.skip(job, survivor)?);
         }
         let nodes = self.nodes_of(&job.givers)?;
@@ -146,6 +147,7 @@ impl<'a> Planner<'a> {
             self.show(job, &nodes, None);
             self.soak(job)?;
             self.await_approval(job)?;
+            self.may_go_on(job.disruption, job.what)?;
             return Ok(self.may_start(job.disruption, job.what)? && self.lift_marks(survivor)?);
         }
         if job.role() == Role::Deleted
@@ -167,8 +169,17 @@ impl<'a> Planner<'a> {
         }
         self.soak(job)?;
         self.await_approval(job)?;
+        self.may_go_on(job.disruption, job.what)?;
         job.disruption.turn().map(|request| self.take_turn(job.what, request)).transpose()?;
         self.lift_marks(survivor)
+    }
+
+    /// Asked before pods are moved that are not moving yet.
+    fn may_move_pods(&mut self, job: &Job<'_>) -> Flow {
+        match job.disruption {
+            Disruption::Abandon { .. } => Ok(()),
+            disruption => self.may_go_on(disruption, job.what),
+        }
     }
 
     /// How far the old group's drain has come, as far as the record tells.
@@ -193,7 +204,7 @@ impl<'a> Planner<'a> {
         };
         self.plan.verdict = Verdict::Soaking;
         self.plan.drain.iter_mut().for_each(|status| status.soak_until = Some(until));
-        self.wake_at(Some(until));
+        self.goes_on_at(Some(until));
         let message = format!(
             "{} {}, and is kept until {until:.0} as the way back; the annotation {}={} goes back, and {}={} deletes it now",
             old.id,

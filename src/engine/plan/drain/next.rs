@@ -23,6 +23,7 @@ impl<'a> Planner<'a> {
         if instances.is_empty() {
             return Ok(true);
         }
+        self.may_move_pods(job)?;
         self.keep_turn(job)?;
         let chosen = self.lightest(&instances, nodes, self.drain_settings()?.batch.of(nodes.len()))?;
         let chosen: Vec<&Node> = nodes.iter().copied().filter(|node| chosen.contains(&node.instance)).collect();

@@ -33,6 +33,7 @@ impl<'a> Planner<'a> {
         if !self.is_asked_for(SHRINK, &what)? {
             return Ok(());
         }
+        self.outside_freeze(&what)?;
         self.draining.is_asked_for = true;
         if self.skips_this(&job) {
             self.skip(&job, None)?;

@@ -26,6 +26,7 @@ impl<'a> Planner<'a> {
         {
             return Ok(false);
         }
+        self.may_move_pods(job)?;
         let has_capacity = self.may_start(job.disruption, job.what)?;
         let pods = self.pods_on(nodes)?;
         self.show(job, nodes, None);
@@ -125,7 +126,8 @@ impl<'a> Planner<'a> {
 
     /// The timeout also bounds the wait for a successor that EKS calls degraded.
     pub fn await_health(&mut self, old: &Group, successor: &Group, message: &str) -> Flow {
-        if !self.rolls_back_to(old) || !self.will_drain() || self.plan.memory.delete_is_committed(old.id.name()) {
+        let is_committed = self.plan.memory.delete_is_committed(old.id.name());
+        if !self.rolls_back_to(old) || !self.will_drain() || is_committed || self.is_frozen() {
             return Ok(());
         }
         let disruption = Disruption::Retire { old, successor };

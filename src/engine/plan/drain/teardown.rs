@@ -22,6 +22,7 @@ impl Planner<'_> {
             true => None,
             false => {
                 let Some(awaited) = self.coming_group()? else {
+                    self.outside_freeze(job.what)?;
                     let why =
                         "every node of the cluster is in a group that is being deleted, so pods have nowhere to go";
                     self.plan.warnings.push(Reason::Deleting.because(format!("{} is not drained: {why}", job.names())));

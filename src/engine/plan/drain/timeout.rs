@@ -80,6 +80,12 @@ impl Planner<'_> {
 
     /// Says what the drain waits for and, after the timeout, does what `onTimeout` says. True if that is to go on by force.
     pub(super) fn await_drain(&mut self, job: &Job<'_>, wait: &Wait) -> Flow<bool> {
+        // The clock stands still, so nothing is forced or rolled back.
+        if let Some(mut hold) = self.frozen(job.what) {
+            hold.message += &format!("; meanwhile the drain of {} waits for {}", job.names(), wait.what);
+            self.wait(hold);
+            return Ok(false);
+        }
         if !self.is_overdue(job, wait.batch)? {
             if self.plan.memory.drain.emptied_at.is_none() {
                 self.keep_turn(job)?;
@@ -90,6 +96,7 @@ impl Planner<'_> {
             return Ok(false);
         }
         self.run_clock(job, wait.batch)?;
+        self.plan.relies_on_orders = true;
         let settings = self.drain_settings()?;
         let cause = format!("after {:#} the drain of {} still waited for {}", settings.timeout, job.names(), wait.what);
         match (settings.on_timeout, job.disruption) {

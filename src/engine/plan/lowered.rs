@@ -1,0 +1,92 @@
+//! No policy raises what a person has lowered, until there is a newer target or a pass is requested.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::attempt::TO_TRY_NOW;
+use super::facts::Flow;
+use super::planner::Planner;
+use crate::api::Reason;
+use crate::api::upgrade::{Lowered, Unread, UpgradeMemory};
+use crate::engine::record;
+use crate::model::Group;
+use crate::model::release::{is_later_release, is_later_version};
+
+/// How long after its upgrade EKS can roll a control plane back.
+const ROLLBACK_PERIOD: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+impl UpgradeMemory {
+    /// Once the control plane has been rolled back, its next upgrade is a new target.
+    pub(super) fn end_lowering(&mut self, cluster: Option<&String>, now: Timestamp) {
+        self.lowered.take_if(|lowered| lowered.until.is_some_and(|until| until <= now));
+        if let Some((lowered, cluster)) = self.lowered.as_mut().zip(cluster) {
+            lowered.version.take_if(|version| is_later_version(version, cluster));
+        }
+        self.lowered.take_if(|lowered| lowered.version.is_none() && lowered.release.is_none());
+    }
+}
+
+impl Planner<'_> {
+    pub fn was_lowered_from_version(&mut self, group: &Group, version: &str) -> Flow<bool> {
+        self.recall_lowering(group)?;
+        let is_barred = |it: &Lowered| it.version.as_ref().is_some_and(|left| !is_later_version(version, left));
+        let Some(lowered) = self.plan.memory.upgrade.lowered.clone().filter(is_barred) else { return Ok(false) };
+        let (id, follow) = (&group.id, format!("to follow it now, {TO_TRY_NOW}"));
+        let message = match lowered.until {
+            None => {
+                format!("someone has lowered {id} from {version}, so it does not follow the control plane; {follow}")
+            }
+            Some(until) => format!(
+                "status was lost, and the last roll of {id} may have lowered it for a rollback of the control plane, \
+                 so it does not follow that until {until:.0}; {follow}"
+            ),
+        };
+        self.policy_waits(Reason::Drifted.because(message), lowered.until);
+        Ok(true)
+    }
+
+    pub fn was_lowered_from_release(&mut self, group: &Group, release: &str) -> Flow<bool> {
+        self.recall_lowering(group)?;
+        let Some(lowered) = self.plan.memory.upgrade.lowered.as_mut().filter(|it| it.until.is_none()) else {
+            return Ok(false);
+        };
+        // Whoever lowered the version chose its release too, over what was there to take at the time.
+        let left = lowered.release.get_or_insert_with(|| release.into());
+        if is_later_release(group.config.ami_type.as_deref().unwrap_or_default(), release, left) {
+            return Ok(false);
+        }
+        let message = format!(
+            "someone has lowered {}, so it waits for a newer release than {release}; to take that now, {TO_TRY_NOW}",
+            group.id
+        );
+        self.policy_waits(Reason::Drifted.because(message), None);
+        Ok(true)
+    }
+
+    fn recall_lowering(&mut self, group: &Group) -> Flow {
+        if self.plan.memory.upgrade.unread == Some(Unread::Lost) { self.recall_history(group) } else { Ok(()) }
+    }
+
+    /// Fills `status.history` in from EKS. That takes a call for each update, so it waits until something hangs on it.
+    pub fn recall_history(&mut self, group: &Group) -> Flow {
+        let Some(unread) = self.plan.memory.upgrade.unread else { return Ok(()) };
+        let (live, now) = (&group.config, self.at.time.now);
+        let recalled = record::recall(self.history()?, live, now);
+        if unread == Unread::Lost {
+            let until =
+                recalled.only_roll_at.and_then(|at| at.checked_add(ROLLBACK_PERIOD).ok()).filter(|it| *it > now);
+            let version = match until.is_some() && self.spec.follows_cluster() {
+                true => self.cluster()?.version.clone().filter(|cluster| Some(cluster) != live.version.as_ref()),
+                false => None,
+            };
+            let suspected = version.is_some().then_some(Lowered { version, release: None, until });
+            let known = self.plan.memory.upgrade.lowered.take();
+            self.plan.memory.upgrade.lowered = known.or(recalled.lowered).or(suspected);
+        }
+        // EKS knows nothing of the groups that this one replaced, or of a successor that was rolled back.
+        if self.plan.history.len() <= recalled.history.len() {
+            self.plan.history = recalled.history;
+        }
+        self.plan.memory.upgrade.unread = None;
+        Ok(())
+    }
+}

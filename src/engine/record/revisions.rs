@@ -1,0 +1,115 @@
+//! Keeping `status.history` in step with what a group runs, and noticing that a person has lowered it.
+
+use jiff::Timestamp;
+
+use super::Sighting;
+use crate::api::memory::AttemptState;
+use crate::api::upgrade::{Lowered, Outcome, Revision, Unread};
+use crate::api::{ForProvider, NodeGroupStatus, tag};
+use crate::engine::plan::Action;
+use crate::model::release::is_later_version;
+use crate::model::{Config, Group, State, Update, revisions};
+
+/// For how many seconds after a change a read may still show what was before.
+const READ_LAG: i64 = 60;
+
+/// Call it while `status.atProvider` is still that of the last look.
+pub(super) fn take_in(sighting: &Sighting<'_>, group: &Group, status: &mut NodeGroupStatus) {
+    let (time, name) = (sighting.time, group.id.name());
+    let seen = Revision::of(&group.config, Outcome::Succeeded, time.now);
+    let is_same_group = status.at_provider.as_ref().is_some_and(|before| before.arn == group.arn);
+    let ran = revisions::running(&status.history).cloned();
+    let is_changed = !ran.as_ref().is_some_and(|ran| ran.is_same(&seen));
+    let is_healthy = matches!(group.state(), State::Active | State::Updating) && group.issues.is_empty();
+    if is_changed || !is_same_group || !is_healthy {
+        restart_soak(status);
+    }
+    let Some(ran) = ran else {
+        let is_new = group.state() == State::Creating || status.memory.attempt(Action::Create, name).is_some();
+        let is_lost = status.at_provider.is_none() && group.tag(tag::OWNER).is_some();
+        let is_old = !is_new || status.at_provider.as_ref().is_some_and(|it| State::of(&it.status) != State::Creating);
+        status.memory.upgrade.unread = is_old.then_some(if is_lost { Unread::Lost } else { Unread::New });
+        return revisions::add(&mut status.history, Revision { outcome: Outcome::Initial, ..seen });
+    };
+    let was_left = || status.history.iter().any(|earlier| !earlier.outcome.is_failure() && earlier.is_same(&seen));
+    if !is_changed || (is_same_group && was_left() && time.pause_until(ran.at, READ_LAG).is_some()) {
+        return;
+    }
+
+    let spec = &sighting.object.spec.for_provider;
+    let roll = status.memory.state_of(Action::Roll, name);
+    let is_ours = matches!(roll, Some(AttemptState::Sent | AttemptState::Accepted | AttemptState::Succeeded));
+    let lowered = &mut status.memory.upgrade.lowered;
+    lowered.take_if(|it| it.version.as_ref().zip(seen.version.as_ref()).is_none_or(|(a, b)| !is_later_version(a, b)));
+    if seen.is_lower_than(&ran) && (is_same_group || is_written(spec, &ran, &seen)) {
+        revisions::note_rollback(&mut status.history, time.now);
+        if !is_ours && !is_written(spec, &ran, &seen) {
+            let version = lowered.take().and_then(|earlier| earlier.version);
+            let now = lowering(&ran, &seen);
+            *lowered = Some(Lowered { version: version.or(now.version.clone()), ..now });
+        }
+    }
+    if let Some(upgrade) = status.upgrade.as_mut().filter(|_| !seen.has_image_of(&ran)) {
+        upgrade.latest_release.take_if(|_| seen.line() != ran.line());
+        let still_lacks_version = seen.version == ran.version && upgrade.lacks_version(&group.config);
+        upgrade.behind_since.take_if(|_| !still_lacks_version);
+    }
+    revisions::add(&mut status.history, seen);
+}
+
+pub fn restart_soak(status: &mut NodeGroupStatus) {
+    if let Some(report) = &mut status.stage {
+        (report.healthy_since, report.had_nodes, report.soaked) = (None, false, false);
+    }
+}
+
+fn is_written(spec: &ForProvider, from: &Revision, to: &Revision) -> bool {
+    if to.has_lower_version_than(from) { spec.version.is_some() } else { spec.release_version.is_some() }
+}
+
+fn lowering(from: &Revision, to: &Revision) -> Lowered {
+    match to.has_lower_version_than(from) {
+        true => Lowered { version: from.version.clone(), ..Lowered::default() },
+        false => Lowered { release: from.release_version.clone(), ..Lowered::default() },
+    }
+}
+
+/// What EKS's list of a group's updates tells.
+#[derive(Debug, Default, PartialEq)]
+pub struct Recalled {
+    pub history: Vec<Revision>,
+    /// The last roll that succeeded went down from the one before.
+    pub lowered: Option<Lowered>,
+    /// When the only roll that succeeded began. EKS does not record what the group ran until then.
+    pub only_roll_at: Option<Timestamp>,
+}
+
+pub fn recall(updates: &[Update], live: &Config, now: Timestamp) -> Recalled {
+    let mut rolls: Vec<&Update> = updates.iter().filter(|update| update.kind == "VersionUpdate").collect();
+    rolls.sort_by_key(|roll| roll.created_at);
+    let successes: Vec<&&Update> = rolls.iter().filter(|roll| roll.status == "Successful").collect();
+    let mut recalled = Recalled::default();
+    match successes[..] {
+        [] => recalled.history.push(Revision::of(live, Outcome::Initial, now)),
+        [only] => recalled.only_roll_at = only.created_at,
+        _ => {}
+    }
+    for roll in &rolls {
+        let at = roll.created_at.unwrap_or(now);
+        let revision = match roll.status.as_str() {
+            "Successful" if successes.last() == Some(&roll) => Revision::of(live, Outcome::Succeeded, at),
+            "Successful" => Revision::of_roll(roll, live, Outcome::Succeeded, at),
+            "Failed" | "Cancelled" => Revision::of_roll(roll, live, Outcome::Failed, at),
+            _ => continue,
+        };
+        let ran = revisions::running(&recalled.history).filter(|ran| !ran.has_image_of(&revision));
+        if let Some(ran) = ran.filter(|_| revision.outcome == Outcome::Succeeded) {
+            recalled.lowered = revision.is_lower_than(ran).then(|| lowering(ran, &revision));
+            if recalled.lowered.is_some() {
+                revisions::note_rollback(&mut recalled.history, at);
+            }
+        }
+        revisions::add(&mut recalled.history, revision);
+    }
+    recalled
+}
