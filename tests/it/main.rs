@@ -12,6 +12,7 @@ mod docs;
 mod draining;
 mod examples;
 mod first_hour;
+mod fleet;
 mod generated;
 mod importing;
 mod in_place;

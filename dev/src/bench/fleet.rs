@@ -27,7 +27,7 @@ pub struct Costs {
     peak_mib: f64,
 }
 
-fn poll_interval(groups: usize) -> Duration {
+pub fn poll_interval(groups: usize) -> Duration {
     Duration::from_secs_f64((groups as f64 / POLLS_A_SECOND).max(5.0))
 }
 

@@ -9,6 +9,7 @@ mod fleet;
 mod footprint;
 mod latency;
 mod manifests;
+mod plan;
 mod process;
 mod report;
 mod rig;
@@ -68,6 +69,8 @@ enum Part {
     Failing,
     /// Ten times the fleet
     Tenfold,
+    /// Ten times the fleet under one RolloutPlan, and paddock status beside kubectl get
+    Plan,
     /// Draining 100 nodes with 2,000 pods, beside kubectl drain
     Drain,
     /// convert and validate, on a file and on one ten times its size
@@ -107,11 +110,12 @@ impl Bench {
             }
         }
         type Run = fn(&Bench) -> Result<()>;
-        let others: [(Part, Run); 6] = [
+        let others: [(Part, Run); 7] = [
             (Part::Creation, creation::run),
             (Part::Isolation, trouble::isolation),
             (Part::Tenant, tenant::run),
             (Part::Failing, trouble::failing),
+            (Part::Plan, plan::run),
             (Part::Drain, drain::run),
             (Part::Files, files::run),
         ];

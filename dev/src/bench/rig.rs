@@ -3,6 +3,7 @@
 use std::{
     collections::HashSet,
     ops::Range,
+    path::PathBuf,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
@@ -79,10 +80,14 @@ impl<'a> Rig<'a> {
         Ok(Self { bench, server: aws.serve()?, aws, kube: plane.admin(), accounts, arrivals, plane })
     }
 
+    pub fn kubeconfig(&self) -> Result<PathBuf> {
+        self.plane.admin_kubeconfig("default")
+    }
+
     /// Starts a controller, with its defaults but for these, and does not wait for it.
     pub fn launch(&self, poll_interval: Duration, rate_limit: u32, flags: &[&str]) -> Result<Controller> {
         let mut env = self.aws.environment(&self.server);
-        env.push(("KUBECONFIG".into(), self.plane.admin_kubeconfig("default")?.display().to_string()));
+        env.push(("KUBECONFIG".into(), self.kubeconfig()?.display().to_string()));
         let mut args = vec!["run".into(), format!("--aws-rate-limit={rate_limit}")];
         args.push(format!("--poll-interval={}ms", poll_interval.as_millis()));
         args.extend(flags.iter().map(|flag| (*flag).to_owned()));
@@ -191,7 +196,7 @@ impl<'a> Rig<'a> {
         self.time_to_call("UpdateNodegroupConfig", index, || self.edit(index))
     }
 
-    /// The requests to write a NodeGroup or an Event so far, by the API server's own count.
+    /// The requests to write one of Paddock's kinds or an Event so far, by the API server's own count.
     pub fn kubernetes_writes(&self) -> Result<f64> {
         let metrics = self.kube.request("GET", "/metrics", None)?;
         let has = |line: &str, label: &str, values: &[&str]| {
@@ -199,7 +204,7 @@ impl<'a> Rig<'a> {
         };
         let writes = metrics["message"].text().lines().filter(|line| {
             line.starts_with("apiserver_request_total{")
-                && has(line, "resource", &["nodegroups", "events"])
+                && has(line, "resource", &["nodegroups", "rolloutplans", "freezes", "events"])
                 && has(line, "verb", &["POST", "PUT", "PATCH", "APPLY", "DELETE"])
         });
         let total: f64 = writes.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok()).sum();

@@ -174,11 +174,20 @@ impl<'a> Planner<'a> {
             Bar::Blocked | Bar::Failed(_) => coming.is_none(),
         });
         let stage = &served.own.name;
+        let is_offered = |release: &&String| own.iter().flat_map(|own| &own.offered).any(|it| it.release == **release);
+        let kept =
+            own.and_then(|own| own.soaking.as_ref()).filter(is_offered).filter(|_| after.is_none() || proven.is_some());
         let cause = match (barred, after) {
             (Some((release, Bar::Blocked)), _) => format!("{plan} has {release} in blockedReleases"),
             (Some((release, Bar::Failed(there))), _) => format!("{release} has failed in the stage {there} of {plan}"),
             (Some((release, Bar::Unapproved)), _) => {
                 format!("add {release} to approved in the stage {stage} of {plan}")
+            }
+            (None, _) if kept.is_some() => {
+                let until = own.and_then(|own| own.soak_until);
+                let when = until.map(|until| format!(", and its soak ends at {until:.0}")).unwrap_or_default();
+                let kept = kept.cloned().unwrap_or_default();
+                return (format!("the stage {stage} of {plan} keeps {kept} until that is proven{when}"), until);
             }
             (None, Some(after)) => {
                 let what = coming.map_or(format!("a newer release of {line}"), Clone::clone);

@@ -3,7 +3,8 @@
 mod asg_tags;
 mod budget;
 mod midway;
-pub mod replacement;
+pub mod policies;
+mod replacement;
 mod upgrades;
 mod windows;
 

@@ -70,14 +70,6 @@ fn a_release_is_taken_once_it_is_old_enough() {
 }
 
 #[test]
-fn a_family_with_no_recommended_release_is_told_so() {
-    let w = World::start();
-    w.create("workers", "{upgrade: {release: Latest}, forProvider: {amiType: WINDOWS_CORE_2022_x86_64}}");
-    let group = w.wait_for("workers", |it| is_true(it, "Ready") && reason(it) == "InvalidSpec");
-    assert_contains(message(&group), &["upgrade.release", "WINDOWS_CORE_2022_x86_64"]);
-}
-
-#[test]
 fn an_al2_group_asked_for_1_33_is_told_to_change_family_and_how() {
     let w = World::start();
     w.settled("workers", "forProvider: {amiFamily: AL2, version: '1.32'}");

@@ -5,11 +5,13 @@ mod autoscaling;
 mod awkward_pods;
 mod aws_trouble;
 mod deleting;
+mod freezing;
 mod planning;
 mod replacing;
 mod rolling_back;
 mod shrinking;
 mod soaking;
+mod staging;
 mod upgrading;
 
 use crate::support::*;
@@ -45,7 +47,7 @@ impl World {
     /// Waits until the message of the reason has these words.
     #[track_caller]
     fn wait_words(&self, wanted: &str, words: &str) -> Value {
-        self.wait_for(WORKERS, |it| is_current(it) && reason(it) == wanted && message(it).contains(words))
+        self.wait_says(WORKERS, wanted, words)
     }
 
     /// Waits until a budget that allows nothing holds the drain up.

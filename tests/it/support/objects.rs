@@ -50,6 +50,14 @@ impl World {
         group
     }
 
+    /// Freezes this world's namespace, and gives the Freeze's name. `settings` are further members of its spec.
+    #[track_caller]
+    pub fn freeze(&self, settings: &str) -> String {
+        let head = "apiVersion: eks.paddock.dev/v1alpha1, kind: Freeze, metadata: {name: $NS}";
+        self.apply(format!("{{{head}, spec: {{namespaces: [$NS], {settings}}}}}").as_str());
+        format!("Freeze/{}", self.namespace)
+    }
+
     /// Merges into the whole object.
     #[track_caller]
     pub fn patch(&self, object: &str, patch: impl Doc) -> Value {

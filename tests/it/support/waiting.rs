@@ -4,7 +4,7 @@ use std::{fmt::Write, time::Instant};
 
 use jiff::Timestamp;
 
-use super::{Lenient, POLL_INTERVAL, Value, World, condition, is_current, is_synced, is_true, poll};
+use super::{Lenient, POLL_INTERVAL, Value, World, condition, is_current, is_synced, is_true, message, poll, reason};
 
 impl World {
     /// Waits until `ask` has an answer. It gives up at once if the controller has ended by itself.
@@ -47,6 +47,13 @@ impl World {
     pub fn wait_reason(&self, name: &str, reason: &str) -> Value {
         let has = |group: &Value| ["Synced", "Ready"].iter().any(|kind| condition(group, kind)["reason"] == reason);
         self.wait(&format!("{name} to say {reason}"), || self.find(name).filter(|it| is_current(it) && has(it)))
+    }
+
+    /// Synced has this reason, and these words in its message.
+    #[track_caller]
+    pub fn wait_says(&self, name: &str, wanted: &str, words: &str) -> Value {
+        let says = |it: &Value| is_current(it) && reason(it) == wanted && message(it).contains(words);
+        self.wait(&format!("{name} to say {wanted}: {words}"), || self.find(name).filter(says))
     }
 
     #[track_caller]
@@ -123,6 +130,9 @@ impl World {
             for (key, value) in group["status"].entries() {
                 let _ = writeln!(report, "{key}: {value}");
             }
+        }
+        for plan in self.kube.list("RolloutPlan").unwrap_or_default() {
+            let _ = writeln!(report, "--- the plan {}\n{}", plan["metadata"]["name"], plan["status"]);
         }
         for (title, calls) in [("writes", self.aws.writes()), ("calls", self.aws.calls())] {
             let _ = writeln!(report, "--- the last AWS {title}");
