@@ -40,15 +40,28 @@ spec:
                 from:
                   description: When the freeze begins, such as 2026-11-26T00:00:00Z. Without it, at once.
                   type: string
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: "self.matches('^((19|2[0-9])([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|(0[48]|[2468][048]|[13579][26])-02-29)|2[048]00-02-29)T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$')"
+                      message: must be a time before the year 3000, with seconds and an offset, such as 2026-11-26T00:00:00Z or 2026-11-26T08:00:00+01:00
                 namespaces:
                   description: "The namespaces whose NodeGroups are frozen, or \"*\" for all."
                   items:
                     type: string
+                    maxLength: 63
+                    x-kubernetes-validations:
+                      - rule: "self.matches('^([*]|[a-z0-9]([a-z0-9-]*[a-z0-9])?)$')"
+                        message: "must be the whole name of a namespace, or \"*\" for all"
                   type: array
                   x-kubernetes-list-type: atomic
+                  maxItems: 1024
+                  x-kubernetes-validations:
+                    - rule: "size(self) > 0"
+                      message: "must name a namespace, or \"*\" for all"
                 reason:
                   description: Why. It is shown in the status of each group that waits.
                   type: string
+                  maxLength: 256
                 selector:
                   description: The labels that those NodeGroups must have. Without it, all of them are frozen.
                   properties:
@@ -59,6 +72,10 @@ spec:
                           key:
                             description: "The label's key."
                             type: string
+                            maxLength: 317
+                            x-kubernetes-validations:
+                              - rule: "self.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && self.indexOf('/') <= 253"
+                                message: "must be a label's key, such as stage or example.com/stage"
                           operator:
                             description: In, NotIn, Exists or DoesNotExist.
                             enum:
@@ -71,25 +88,56 @@ spec:
                             description: The values, for In and NotIn.
                             items:
                               type: string
+                              maxLength: 63
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?$')"
+                                  message: "must be a label's value: letters, digits, -, _ and ., with a letter or digit at each end"
                             type: array
+                            maxItems: 64
                         required:
                           - key
                           - operator
                         type: object
+                        x-kubernetes-validations:
+                          - rule: "!(self.operator in ['In', 'NotIn']) || has(self.values) && size(self.values) > 0"
+                            message: must have a value under In and NotIn
+                            fieldPath: ".values"
+                          - rule: "self.operator in ['In', 'NotIn'] || !(has(self.values) && size(self.values) > 0)"
+                            message: must be left out under Exists and DoesNotExist
+                            fieldPath: ".values"
                       type: array
                       x-kubernetes-list-type: atomic
+                      maxItems: 16
                     matchLabels:
                       additionalProperties:
                         type: string
+                        maxLength: 63
+                        x-kubernetes-validations:
+                          - rule: "self.matches('^([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?$')"
+                            message: "must be a label's value: letters, digits, -, _ and ., with a letter or digit at each end"
                       description: Labels that the NodeGroup must have.
                       type: object
+                      maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: "self.all(key, key.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && key.indexOf('/') <= 253)"
+                          message: "must be a label's key, such as stage or example.com/stage"
+                          messageExpression: "\"\\\"%s\\\" must be a label's key, such as stage or example.com/stage\".format([self.filter(key, !(key.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && key.indexOf('/') <= 253))[0]])"
                   type: object
+                  x-kubernetes-map-type: atomic
                 until:
                   description: When it ends, such as 2026-12-01T08:00:00+01:00. Without it, when the object is deleted.
                   type: string
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: "self.matches('^((19|2[0-9])([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|(0[48]|[2468][048]|[13579][26])-02-29)|2[048]00-02-29)T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$')"
+                      message: must be a time before the year 3000, with seconds and an offset, such as 2026-11-26T00:00:00Z or 2026-11-26T08:00:00+01:00
               required:
                 - namespaces
               type: object
+              x-kubernetes-validations:
+                - rule: "!has(self.from) || !has(self.until) || !self.from.matches('^((19|2[0-9])([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|(0[48]|[2468][048]|[13579][26])-02-29)|2[048]00-02-29)T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$') || !self.until.matches('^((19|2[0-9])([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|(0[48]|[2468][048]|[13579][26])-02-29)|2[048]00-02-29)T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$') || timestamp(self.from) < timestamp(self.until)"
+                  message: must be later than from
+                  fieldPath: ".until"
             status:
               description: What the controller has made of the Freeze. It is obeyed whatever this says.
               properties:

@@ -97,16 +97,16 @@ spec:
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
-                        - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
-                          message: "must be hours, minutes and seconds, such as 1h; a day is 24h"
+                        - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                          message: must be days, hours, minutes and seconds, such as 1h or 2d
                     timeout:
                       description: "How long a batch may take, and how long a successor's nodes may take to be Ready. The default is 30m."
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
-                        - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
-                          message: must be hours, minutes and seconds, such as 30m or 1h30m
-                        - rule: "!(self.matches(r'^(0+[hms])+$'))"
+                        - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                          message: must be days, hours, minutes and seconds, such as 30m or 1h30m
+                        - rule: "!(self.matches(r'^(0+[dhms])+$'))"
                           message: "would leave a batch no time: write a time such as 30m"
                   type: object
                 forProvider:
@@ -2009,11 +2009,15 @@ spec:
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
-                        - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
-                          message: "must be hours and minutes, such as 72h; a day is 24h"
+                        - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                          message: must be days, hours and minutes, such as 3d or 36h
                     minVersionAge:
                       description: How long FollowCluster waits after it first sees a newer control plane, such as 7d, in which EKS can roll that back.
                       type: string
+                      maxLength: 1024
+                      x-kubernetes-validations:
+                        - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                          message: must be days, hours and minutes, such as 7d or 36h
                     release:
                       description: Manual (the default), or Latest to follow the release that AWS recommends. A written forProvider.releaseVersion beats it.
                       enum:
@@ -2023,6 +2027,10 @@ spec:
                     rolloutPlan:
                       description: The RolloutPlan that says when Latest and FollowCluster take a release, and how many groups roll at once.
                       type: string
+                      maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: "!(!self.matches(r'^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$'))"
+                          message: "must be the name of a RolloutPlan; for none, leave rolloutPlan out"
                     strategy:
                       description: Roll (the default) has EKS replace the nodes. BlueGreen makes a successor and drains to it, and needs drain.
                       enum:
@@ -2057,12 +2065,12 @@ spec:
                             type: string
                             maxLength: 1024
                             x-kubernetes-validations:
-                              - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
-                                message: "must be hours and minutes, such as 4h or 1h30m; a day is 24h"
-                              - rule: "!(self.matches(r'^(0+[hms])+$'))"
+                              - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                                message: must be days, hours and minutes, such as 4h, 1h30m or 2d
+                              - rule: "!(self.matches(r'^(0+[dhms])+$'))"
                                 message: "would never let the window open: write a time such as 4h"
-                              - rule: "!(self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$') && duration(self) > duration('168h'))"
-                                message: must be at most a week, 168h
+                              - rule: "!(self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$') && (self.contains('d') ? int(self.substring(0, self.indexOf('d'))) : 0) * 86400 + duration('0s' + self.substring(self.indexOf('d') + 1)).getSeconds() > 604800)"
+                                message: must be at most a week, 7d
                           start:
                             description: "The local time at which it opens, such as \"02:00\"."
                             type: string

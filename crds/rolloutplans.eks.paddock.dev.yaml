@@ -45,8 +45,13 @@ spec:
                   description: Releases that no policy takes, in any stage.
                   items:
                     type: string
+                    maxLength: 64
+                    x-kubernetes-validations:
+                      - rule: "self.matches('^[0-9]+[.][0-9]+([.][0-9]+)?-[0-9a-f.]+$')"
+                        message: must be the whole name of an AMI release, such as 1.33.5-20261201
                   type: array
                   x-kubernetes-list-type: atomic
+                  maxItems: 256
                 stages:
                   description: The stages, from first to last. A NodeGroup belongs to the first that selects it.
                   items:
@@ -55,21 +60,41 @@ spec:
                         description: Releases that a person has approved. They need no proof where no earlier stage runs their AMI type and version.
                         items:
                           type: string
+                          maxLength: 64
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^[0-9]+[.][0-9]+([.][0-9]+)?-[0-9a-f.]+$')"
+                              message: must be the whole name of an AMI release, such as 1.33.5-20261201
                         type: array
+                        maxItems: 256
                       maxConcurrent:
                         description: The most groups of the stage that roll or are replaced at once, over all clusters. A failed roll keeps its place. Without it, any number.
                         format: int32
                         type: integer
                         minimum: -2147483648
                         maximum: 2147483647
+                        x-kubernetes-validations:
+                          - rule: "self >= 1"
+                            message: "must be 1 or more; to hold every roll, make a Freeze"
                       name:
                         description: "The stage's name."
                         type: string
+                        maxLength: 63
+                        x-kubernetes-validations:
+                          - rule: "self.matches('^[a-z0-9]([a-z0-9-]*[a-z0-9])?$')"
+                            message: must be lower-case letters, digits and -, with a letter or digit at each end
                       namespaces:
                         description: "The namespaces of its NodeGroups, or \"*\" for all."
                         items:
                           type: string
+                          maxLength: 63
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^([*]|[a-z0-9]([a-z0-9-]*[a-z0-9])?)$')"
+                              message: "must be the whole name of a namespace, or \"*\" for all"
                         type: array
+                        maxItems: 1024
+                        x-kubernetes-validations:
+                          - rule: "size(self) > 0"
+                            message: "must name a namespace, or \"*\" for all"
                       requireApproval:
                         description: Whether a release must be in approved as well as proven. The default is false.
                         type: boolean
@@ -83,6 +108,10 @@ spec:
                                 key:
                                   description: "The label's key."
                                   type: string
+                                  maxLength: 317
+                                  x-kubernetes-validations:
+                                    - rule: "self.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && self.indexOf('/') <= 253"
+                                      message: "must be a label's key, such as stage or example.com/stage"
                                 operator:
                                   description: In, NotIn, Exists or DoesNotExist.
                                   enum:
@@ -95,27 +124,60 @@ spec:
                                   description: The values, for In and NotIn.
                                   items:
                                     type: string
+                                    maxLength: 63
+                                    x-kubernetes-validations:
+                                      - rule: "self.matches('^([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?$')"
+                                        message: "must be a label's value: letters, digits, -, _ and ., with a letter or digit at each end"
                                   type: array
+                                  maxItems: 64
                               required:
                                 - key
                                 - operator
                               type: object
+                              x-kubernetes-validations:
+                                - rule: "!(self.operator in ['In', 'NotIn']) || has(self.values) && size(self.values) > 0"
+                                  message: must have a value under In and NotIn
+                                  fieldPath: ".values"
+                                - rule: "self.operator in ['In', 'NotIn'] || !(has(self.values) && size(self.values) > 0)"
+                                  message: must be left out under Exists and DoesNotExist
+                                  fieldPath: ".values"
                             type: array
+                            maxItems: 16
                           matchLabels:
                             additionalProperties:
                               type: string
+                              maxLength: 63
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?$')"
+                                  message: "must be a label's value: letters, digits, -, _ and ., with a letter or digit at each end"
                             description: Labels that the NodeGroup must have.
                             type: object
+                            maxProperties: 64
+                            x-kubernetes-validations:
+                              - rule: "self.all(key, key.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && key.indexOf('/') <= 253)"
+                                message: "must be a label's key, such as stage or example.com/stage"
+                                messageExpression: "\"\\\"%s\\\" must be a label's key, such as stage or example.com/stage\".format([self.filter(key, !(key.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && key.indexOf('/') <= 253))[0]])"
                         type: object
+                        x-kubernetes-map-type: atomic
                       soak:
                         description: How long its groups must run a release, healthy, before the next stage is offered it, such as 24h or 7d. The default is 0s.
                         type: string
+                        maxLength: 32
+                        x-kubernetes-validations:
+                          - rule: "self.matches('^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$')"
+                            message: must be days, hours and minutes, such as 7d or 1h30m
                     required:
                       - name
                       - namespaces
                     type: object
                   type: array
                   x-kubernetes-list-type: atomic
+                  maxItems: 16
+                  x-kubernetes-validations:
+                    - rule: "size(self) > 0"
+                      message: must have at least one stage
+                    - rule: self.all(a, self.exists_one(b, a.name == b.name))
+                      message: "must not have two stages of one name: rename one of them"
               required:
                 - stages
               type: object

@@ -4,6 +4,7 @@ use kube::CustomResourceExt;
 use serde_json::{Value, json};
 
 use super::checks::{self, Kind};
+use super::fleet_rules;
 use crate::api::{Freeze, NodeGroup, ProviderConfig, RolloutPlan};
 
 /// Where a definition keeps its schema.
@@ -26,11 +27,17 @@ pub fn provider_config() -> Value {
 }
 
 pub fn rollout_plan() -> Value {
-    definition::<RolloutPlan>(|fields| follow_kstatus(&mut fields["status"]))
+    definition::<RolloutPlan>(|fields| {
+        fleet_rules::rollout_plan(&mut fields["spec"]);
+        follow_kstatus(&mut fields["status"]);
+    })
 }
 
 pub fn freeze() -> Value {
-    definition::<Freeze>(|fields| follow_kstatus(&mut fields["status"]))
+    definition::<Freeze>(|fields| {
+        fleet_rules::freeze(&mut fields["spec"]);
+        follow_kstatus(&mut fields["status"]);
+    })
 }
 
 fn follow_kstatus(status: &mut Value) {

@@ -10,6 +10,7 @@ mod external_id;
 mod field;
 #[cfg(test)]
 mod field_docs;
+mod fleet_rules;
 mod from_spec;
 mod live;
 pub mod mark;

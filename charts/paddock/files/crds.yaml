@@ -97,16 +97,16 @@ spec:
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
-                        - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
-                          message: "must be hours, minutes and seconds, such as 1h; a day is 24h"
+                        - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                          message: must be days, hours, minutes and seconds, such as 1h or 2d
                     timeout:
                       description: "How long a batch may take, and how long a successor's nodes may take to be Ready. The default is 30m."
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
-                        - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
-                          message: must be hours, minutes and seconds, such as 30m or 1h30m
-                        - rule: "!(self.matches(r'^(0+[hms])+$'))"
+                        - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                          message: must be days, hours, minutes and seconds, such as 30m or 1h30m
+                        - rule: "!(self.matches(r'^(0+[dhms])+$'))"
                           message: "would leave a batch no time: write a time such as 30m"
                   type: object
                 forProvider:
@@ -2009,11 +2009,15 @@ spec:
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
-                        - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
-                          message: "must be hours and minutes, such as 72h; a day is 24h"
+                        - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                          message: must be days, hours and minutes, such as 3d or 36h
                     minVersionAge:
                       description: How long FollowCluster waits after it first sees a newer control plane, such as 7d, in which EKS can roll that back.
                       type: string
+                      maxLength: 1024
+                      x-kubernetes-validations:
+                        - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                          message: must be days, hours and minutes, such as 7d or 36h
                     release:
                       description: Manual (the default), or Latest to follow the release that AWS recommends. A written forProvider.releaseVersion beats it.
                       enum:
@@ -2023,6 +2027,10 @@ spec:
                     rolloutPlan:
                       description: The RolloutPlan that says when Latest and FollowCluster take a release, and how many groups roll at once.
                       type: string
+                      maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: "!(!self.matches(r'^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$'))"
+                          message: "must be the name of a RolloutPlan; for none, leave rolloutPlan out"
                     strategy:
                       description: Roll (the default) has EKS replace the nodes. BlueGreen makes a successor and drains to it, and needs drain.
                       enum:
@@ -2057,12 +2065,12 @@ spec:
                             type: string
                             maxLength: 1024
                             x-kubernetes-validations:
-                              - rule: "!(!self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$'))"
-                                message: "must be hours and minutes, such as 4h or 1h30m; a day is 24h"
-                              - rule: "!(self.matches(r'^(0+[hms])+$'))"
+                              - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
+                                message: must be days, hours and minutes, such as 4h, 1h30m or 2d
+                              - rule: "!(self.matches(r'^(0+[dhms])+$'))"
                                 message: "would never let the window open: write a time such as 4h"
-                              - rule: "!(self.matches(r'^(\\d{1,5}h(\\d{1,5}m)?(\\d{1,5}s)?|\\d{1,5}m(\\d{1,5}s)?|\\d{1,7}s)$') && duration(self) > duration('168h'))"
-                                message: must be at most a week, 168h
+                              - rule: "!(self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$') && (self.contains('d') ? int(self.substring(0, self.indexOf('d'))) : 0) * 86400 + duration('0s' + self.substring(self.indexOf('d') + 1)).getSeconds() > 604800)"
+                                message: must be at most a week, 7d
                           start:
                             description: "The local time at which it opens, such as \"02:00\"."
                             type: string
@@ -3728,8 +3736,13 @@ spec:
                   description: Releases that no policy takes, in any stage.
                   items:
                     type: string
+                    maxLength: 64
+                    x-kubernetes-validations:
+                      - rule: "self.matches('^[0-9]+[.][0-9]+([.][0-9]+)?-[0-9a-f.]+$')"
+                        message: must be the whole name of an AMI release, such as 1.33.5-20261201
                   type: array
                   x-kubernetes-list-type: atomic
+                  maxItems: 256
                 stages:
                   description: The stages, from first to last. A NodeGroup belongs to the first that selects it.
                   items:
@@ -3738,21 +3751,41 @@ spec:
                         description: Releases that a person has approved. They need no proof where no earlier stage runs their AMI type and version.
                         items:
                           type: string
+                          maxLength: 64
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^[0-9]+[.][0-9]+([.][0-9]+)?-[0-9a-f.]+$')"
+                              message: must be the whole name of an AMI release, such as 1.33.5-20261201
                         type: array
+                        maxItems: 256
                       maxConcurrent:
                         description: The most groups of the stage that roll or are replaced at once, over all clusters. A failed roll keeps its place. Without it, any number.
                         format: int32
                         type: integer
                         minimum: -2147483648
                         maximum: 2147483647
+                        x-kubernetes-validations:
+                          - rule: "self >= 1"
+                            message: "must be 1 or more; to hold every roll, make a Freeze"
                       name:
                         description: "The stage's name."
                         type: string
+                        maxLength: 63
+                        x-kubernetes-validations:
+                          - rule: "self.matches('^[a-z0-9]([a-z0-9-]*[a-z0-9])?$')"
+                            message: must be lower-case letters, digits and -, with a letter or digit at each end
                       namespaces:
                         description: "The namespaces of its NodeGroups, or \"*\" for all."
                         items:
                           type: string
+                          maxLength: 63
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^([*]|[a-z0-9]([a-z0-9-]*[a-z0-9])?)$')"
+                              message: "must be the whole name of a namespace, or \"*\" for all"
                         type: array
+                        maxItems: 1024
+                        x-kubernetes-validations:
+                          - rule: "size(self) > 0"
+                            message: "must name a namespace, or \"*\" for all"
                       requireApproval:
                         description: Whether a release must be in approved as well as proven. The default is false.
                         type: boolean
@@ -3766,6 +3799,10 @@ spec:
                                 key:
                                   description: "The label's key."
                                   type: string
+                                  maxLength: 317
+                                  x-kubernetes-validations:
+                                    - rule: "self.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && self.indexOf('/') <= 253"
+                                      message: "must be a label's key, such as stage or example.com/stage"
                                 operator:
                                   description: In, NotIn, Exists or DoesNotExist.
                                   enum:
@@ -3778,27 +3815,60 @@ spec:
                                   description: The values, for In and NotIn.
                                   items:
                                     type: string
+                                    maxLength: 63
+                                    x-kubernetes-validations:
+                                      - rule: "self.matches('^([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?$')"
+                                        message: "must be a label's value: letters, digits, -, _ and ., with a letter or digit at each end"
                                   type: array
+                                  maxItems: 64
                               required:
                                 - key
                                 - operator
                               type: object
+                              x-kubernetes-validations:
+                                - rule: "!(self.operator in ['In', 'NotIn']) || has(self.values) && size(self.values) > 0"
+                                  message: must have a value under In and NotIn
+                                  fieldPath: ".values"
+                                - rule: "self.operator in ['In', 'NotIn'] || !(has(self.values) && size(self.values) > 0)"
+                                  message: must be left out under Exists and DoesNotExist
+                                  fieldPath: ".values"
                             type: array
+                            maxItems: 16
                           matchLabels:
                             additionalProperties:
                               type: string
+                              maxLength: 63
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?$')"
+                                  message: "must be a label's value: letters, digits, -, _ and ., with a letter or digit at each end"
                             description: Labels that the NodeGroup must have.
                             type: object
+                            maxProperties: 64
+                            x-kubernetes-validations:
+                              - rule: "self.all(key, key.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && key.indexOf('/') <= 253)"
+                                message: "must be a label's key, such as stage or example.com/stage"
+                                messageExpression: "\"\\\"%s\\\" must be a label's key, such as stage or example.com/stage\".format([self.filter(key, !(key.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && key.indexOf('/') <= 253))[0]])"
                         type: object
+                        x-kubernetes-map-type: atomic
                       soak:
                         description: How long its groups must run a release, healthy, before the next stage is offered it, such as 24h or 7d. The default is 0s.
                         type: string
+                        maxLength: 32
+                        x-kubernetes-validations:
+                          - rule: "self.matches('^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$')"
+                            message: must be days, hours and minutes, such as 7d or 1h30m
                     required:
                       - name
                       - namespaces
                     type: object
                   type: array
                   x-kubernetes-list-type: atomic
+                  maxItems: 16
+                  x-kubernetes-validations:
+                    - rule: "size(self) > 0"
+                      message: must have at least one stage
+                    - rule: self.all(a, self.exists_one(b, a.name == b.name))
+                      message: "must not have two stages of one name: rename one of them"
               required:
                 - stages
               type: object
@@ -4089,15 +4159,28 @@ spec:
                 from:
                   description: When the freeze begins, such as 2026-11-26T00:00:00Z. Without it, at once.
                   type: string
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: "self.matches('^((19|2[0-9])([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|(0[48]|[2468][048]|[13579][26])-02-29)|2[048]00-02-29)T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$')"
+                      message: must be a time before the year 3000, with seconds and an offset, such as 2026-11-26T00:00:00Z or 2026-11-26T08:00:00+01:00
                 namespaces:
                   description: "The namespaces whose NodeGroups are frozen, or \"*\" for all."
                   items:
                     type: string
+                    maxLength: 63
+                    x-kubernetes-validations:
+                      - rule: "self.matches('^([*]|[a-z0-9]([a-z0-9-]*[a-z0-9])?)$')"
+                        message: "must be the whole name of a namespace, or \"*\" for all"
                   type: array
                   x-kubernetes-list-type: atomic
+                  maxItems: 1024
+                  x-kubernetes-validations:
+                    - rule: "size(self) > 0"
+                      message: "must name a namespace, or \"*\" for all"
                 reason:
                   description: Why. It is shown in the status of each group that waits.
                   type: string
+                  maxLength: 256
                 selector:
                   description: The labels that those NodeGroups must have. Without it, all of them are frozen.
                   properties:
@@ -4108,6 +4191,10 @@ spec:
                           key:
                             description: "The label's key."
                             type: string
+                            maxLength: 317
+                            x-kubernetes-validations:
+                              - rule: "self.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && self.indexOf('/') <= 253"
+                                message: "must be a label's key, such as stage or example.com/stage"
                           operator:
                             description: In, NotIn, Exists or DoesNotExist.
                             enum:
@@ -4120,25 +4207,56 @@ spec:
                             description: The values, for In and NotIn.
                             items:
                               type: string
+                              maxLength: 63
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?$')"
+                                  message: "must be a label's value: letters, digits, -, _ and ., with a letter or digit at each end"
                             type: array
+                            maxItems: 64
                         required:
                           - key
                           - operator
                         type: object
+                        x-kubernetes-validations:
+                          - rule: "!(self.operator in ['In', 'NotIn']) || has(self.values) && size(self.values) > 0"
+                            message: must have a value under In and NotIn
+                            fieldPath: ".values"
+                          - rule: "self.operator in ['In', 'NotIn'] || !(has(self.values) && size(self.values) > 0)"
+                            message: must be left out under Exists and DoesNotExist
+                            fieldPath: ".values"
                       type: array
                       x-kubernetes-list-type: atomic
+                      maxItems: 16
                     matchLabels:
                       additionalProperties:
                         type: string
+                        maxLength: 63
+                        x-kubernetes-validations:
+                          - rule: "self.matches('^([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?$')"
+                            message: "must be a label's value: letters, digits, -, _ and ., with a letter or digit at each end"
                       description: Labels that the NodeGroup must have.
                       type: object
+                      maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: "self.all(key, key.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && key.indexOf('/') <= 253)"
+                          message: "must be a label's key, such as stage or example.com/stage"
+                          messageExpression: "\"\\\"%s\\\" must be a label's key, such as stage or example.com/stage\".format([self.filter(key, !(key.matches('^([a-z0-9]([a-z0-9-]*[a-z0-9])?([.][a-z0-9]([a-z0-9-]*[a-z0-9])?)*/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$') && key.indexOf('/') <= 253))[0]])"
                   type: object
+                  x-kubernetes-map-type: atomic
                 until:
                   description: When it ends, such as 2026-12-01T08:00:00+01:00. Without it, when the object is deleted.
                   type: string
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: "self.matches('^((19|2[0-9])([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|(0[48]|[2468][048]|[13579][26])-02-29)|2[048]00-02-29)T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$')"
+                      message: must be a time before the year 3000, with seconds and an offset, such as 2026-11-26T00:00:00Z or 2026-11-26T08:00:00+01:00
               required:
                 - namespaces
               type: object
+              x-kubernetes-validations:
+                - rule: "!has(self.from) || !has(self.until) || !self.from.matches('^((19|2[0-9])([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|(0[48]|[2468][048]|[13579][26])-02-29)|2[048]00-02-29)T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$') || !self.until.matches('^((19|2[0-9])([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|(0[48]|[2468][048]|[13579][26])-02-29)|2[048]00-02-29)T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$') || timestamp(self.from) < timestamp(self.until)"
+                  message: must be later than from
+                  fieldPath: ".until"
             status:
               description: What the controller has made of the Freeze. It is obeyed whatever this says.
               properties:

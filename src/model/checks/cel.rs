@@ -89,7 +89,12 @@ fn fact(rule: &Rule, spec: &mut Value, subject: &str, operand: &str, test: &Test
             terms.extend([number(&it, digits(0)), number(&other, digits(0)), format!("int({it}) > int({other})")]);
             return terms;
         }
-        Test::Outlasts(hours) => format!("{it}.matches(r'{DURATION}') && duration({it}) > duration('{hours}h')"),
+        Test::Outlasts(hours) => {
+            // CEL's durations have no days.
+            let days = format!("({it}.contains('d') ? int({it}.substring(0, {it}.indexOf('d'))) : 0)");
+            let rest = format!("duration('0s' + {it}.substring({it}.indexOf('d') + 1)).getSeconds()");
+            format!("{it}.matches(r'{DURATION}') && {days} * 86400 + {rest} > {}", hours * 3600)
+        }
         Test::NotOneOf(fields) => {
             let present: Vec<_> = fields.iter().map(|field| format!("has({it}.{field})")).collect();
             format!("![{}].exists_one(set, set)", present.join(", "))

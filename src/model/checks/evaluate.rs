@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::rule::{DURATION, EACH, KEY, PLACEHOLDER, Rule, Test, digits, regex, segments};
 use super::{Problem, Values};
+use crate::model::window::parse_duration;
 
 /// A message shows no more of a value than this.
 const SHOWN_CHARACTERS: usize = 80;
@@ -106,7 +107,7 @@ impl Case<'_> {
             }
             Test::Outlasts(hours) => text
                 .filter(|text| LENGTH_OF_TIME.is_match(text))
-                .and_then(|text| text.parse::<SignedDuration>().ok())
+                .and_then(|text| parse_duration(text).ok())
                 .is_some_and(|duration| duration > SignedDuration::from_hours(*hours)),
             Test::NotOneOf(fields) => {
                 value.is_object() && fields.iter().filter(|field| value.get(field).is_some()).count() != 1

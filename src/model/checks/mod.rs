@@ -11,6 +11,7 @@ mod tests;
 
 use serde_json::{Value, json};
 
+pub use self::rule::DURATION;
 use crate::api::ForProvider;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

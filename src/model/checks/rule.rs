@@ -49,8 +49,11 @@ pub enum Test {
     RepeatsAmong(&'static str, &'static str, &'static [&'static str]),
 }
 
-/// Hours, minutes and seconds, in that order.
-pub const DURATION: &str = r"^(\d{1,5}h(\d{1,5}m)?(\d{1,5}s)?|\d{1,5}m(\d{1,5}s)?|\d{1,7}s)$";
+/// Days, hours, minutes and seconds, in that order.
+pub const DURATION: &str = concat!(
+    "^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?",
+    "|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$",
+);
 
 /// How a number of at least `least` is spelled as text. Nine digits always fit in an `i32`.
 pub fn digits(least: i32) -> &'static str {

@@ -13,7 +13,7 @@ const MARK: &str = "<!-- The rest is generated from the CRDs: PADDOCK_BLESS=1 ca
 fn the_api_reference_describes_every_field() {
     let page = fs::read_to_string(repository().join("docs/api.md")).unwrap();
     let mut page = Page { text: page.split_once(MARK).unwrap().0.to_owned() + MARK, shapes: HashMap::new() };
-    for (kind, schema) in ["NodeGroup", "ProviderConfig"].into_iter().zip(schemas()) {
+    for (kind, schema) in ["NodeGroup", "ProviderConfig", "RolloutPlan", "Freeze"].into_iter().zip(schemas()) {
         write!(page.text, "\n## {kind}\n\n{}\n", schema["description"].text()).unwrap();
         page.shapes.clear();
         for part in ["spec", "status"].into_iter().filter(|part| schema["properties"].get(part).is_some()) {

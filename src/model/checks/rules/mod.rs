@@ -26,7 +26,7 @@ pub fn of(kind: Kind) -> &'static [Rule] {
 /// The largest size of a field as written, where the usual bound does not suit.
 pub fn sizes(kind: Kind) -> &'static [(&'static str, u64)] {
     match kind {
-        Kind::NodeGroup => &[("parameters", 128), ("parameters.*.name", 255)],
+        Kind::NodeGroup => &[("parameters", 128), ("parameters.*.name", 255), ("upgrade.rolloutPlan", 253)],
         Kind::ProviderConfig => {
             &[("allowedNamespaces", 1024), ("allowedClusters", 1024), ("assumeRole.externalId", 1224)]
         }

@@ -40,18 +40,24 @@ fn drain(drain: &mut Scope) {
     let batch = "must be a number of nodes, 1 or more, or a percentage from 1% to 100%";
     drain.refuse("batch", Below(1), batch);
     drain.require("batch", r"^([1-9]\d{0,8}|([1-9]\d?|100)%)$", batch);
-    drain.require("timeout", DURATION, "must be hours, minutes and seconds, such as 30m or 1h30m");
-    drain.refuse("timeout", like("^(0+[hms])+$"), "would leave a batch no time: write a time such as 30m");
-    drain.require("soak", DURATION, "must be hours, minutes and seconds, such as 1h; a day is 24h");
+    drain.require("timeout", DURATION, "must be days, hours, minutes and seconds, such as 30m or 1h30m");
+    drain.refuse("timeout", like("^(0+[dhms])+$"), "would leave a batch no time: write a time such as 30m");
+    drain.require("soak", DURATION, "must be days, hours, minutes and seconds, such as 1h or 2d");
 }
 
 fn upgrade(upgrade: &mut Scope) {
-    upgrade.require("minReleaseAge", DURATION, "must be hours and minutes, such as 72h; a day is 24h");
+    upgrade.require("minReleaseAge", DURATION, "must be days, hours and minutes, such as 3d or 36h");
+    upgrade.require("minVersionAge", DURATION, "must be days, hours and minutes, such as 7d or 36h");
+    upgrade.require(
+        "rolloutPlan",
+        r"^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$",
+        "must be the name of a RolloutPlan; for none, leave rolloutPlan out",
+    );
     let window = &mut upgrade.at("windows.*");
     window.require("start", r"^([01]\d|2[0-3]):[0-5]\d$", r#"must be a time of day from "00:00" to "23:59""#);
-    window.require("duration", DURATION, "must be hours and minutes, such as 4h or 1h30m; a day is 24h");
-    window.refuse("duration", like("^(0+[hms])+$"), "would never let the window open: write a time such as 4h");
-    window.refuse("duration", Outlasts(168), "must be at most a week, 168h");
+    window.require("duration", DURATION, "must be days, hours and minutes, such as 4h, 1h30m or 2d");
+    window.refuse("duration", like("^(0+[dhms])+$"), "would never let the window open: write a time such as 4h");
+    window.refuse("duration", Outlasts(168), "must be at most a week, 7d");
     window.require(
         "timeZone",
         r"^[A-Za-z][\w+/-]*$",
