@@ -28,7 +28,9 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(loaded.checked + loaded.passed_over + loaded.errors.len() > 0, "the input holds no document");
     match args.output {
         Format::Json => output::json(&as_json(&loaded))?,
-        Format::Text => loaded.findings.iter().try_for_each(|finding| output::rendered(&render(finding)))?,
+        Format::Text => {
+            loaded.warnings.iter().chain(&loaded.findings).try_for_each(|finding| output::rendered(&render(finding)))?
+        }
     }
     loaded.errors.iter().for_each(output::error);
     if args.output == Format::Text {
@@ -41,6 +43,9 @@ fn summary(loaded: &Loaded) -> String {
     let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let mut summary =
         format!("{} checked, {}", count(loaded.checked, "object"), count(loaded.findings.len(), "problem"));
+    if !loaded.warnings.is_empty() {
+        summary += &format!(", {}", count(loaded.warnings.len(), "warning"));
+    }
     if loaded.passed_over > 0 {
         summary += &format!("; {} of other kinds passed over", count(loaded.passed_over, "document"));
     }
@@ -51,11 +56,16 @@ fn summary(loaded: &Loaded) -> String {
 }
 
 fn as_json(loaded: &Loaded) -> Value {
-    let problems = loaded.findings.iter().map(|Finding { fault, object, source, span }| {
+    let described = |Finding { fault, object, source, span }: &Finding| {
         json!({
             "file": source.name, "line": span.line, "column": span.column, "object": object,
-            "field": fault.path, "message": fault.message, "fix": fault.fix, "refusedBy": fault.stage,
+            "field": fault.path, "message": fault.message, "fix": fault.fix,
         })
+    };
+    let problems = loaded.findings.iter().map(|finding| {
+        let mut problem = described(finding);
+        problem["refusedBy"] = json!(finding.fault.stage);
+        problem
     });
     let errors = loaded.errors.iter().map(|error| {
         let (line, column) = error.span.map(|span| (span.line, span.column)).unzip();
@@ -66,6 +76,7 @@ fn as_json(loaded: &Loaded) -> Value {
         "checked": loaded.checked,
         "passedOver": loaded.passed_over,
         "problems": problems.collect::<Value>(),
+        "warnings": loaded.warnings.iter().map(described).collect::<Value>(),
         "errors": errors.collect::<Value>(),
     })
 }
@@ -78,7 +89,8 @@ pub fn render(Finding { fault, source, span, .. }: &Finding) -> String {
         excerpt(&source.text, span.start, span.end).map(|part| escape(&part.replace('\t', " ")));
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
     let snippet = Snippet::source([before, marked, after].concat()).line_start(span.line).annotation(mark);
-    let mut report = Level::ERROR.primary_title(escape(&title)).element(snippet);
+    let level = if fault.stage == Stage::Nobody { Level::WARNING } else { Level::ERROR };
+    let mut report = level.primary_title(escape(&title)).element(snippet);
     if let Some(fix) = &fault.fix {
         report = report.element(Level::HELP.message(escape(fix)));
     }

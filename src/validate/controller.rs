@@ -6,13 +6,15 @@ use super::{Fault, Stage};
 use crate::api::{ForProvider, NodeGroup, annotation};
 use crate::engine::resolve;
 use crate::model::checks::limits;
+use crate::model::release::version_of;
 use crate::model::window::Windows;
 use crate::model::{ExternalId, halves};
 
 pub fn check(object: &NodeGroup) -> Vec<Fault> {
     let offline = resolve::offline(&object.spec);
     let faults = offline.problems.into_iter().map(Fault::in_spec);
-    let faults = faults.chain(name(object, &offline.for_provider)).chain(windows(object));
+    let faults =
+        faults.chain(name(object, &offline.for_provider)).chain(windows(object)).chain(release(&offline.for_provider));
     faults.map(|fault| Fault { stage: Stage::Controller, ..fault }).collect()
 }
 
@@ -46,4 +48,14 @@ fn windows(object: &NodeGroup) -> Option<Fault> {
     let error = Windows::parse(object.spec.upgrade.as_ref()?.windows.as_deref()?).err()?;
     let (path, message) = error.split_once(": ").unwrap_or(("upgrade.windows", &error));
     Some(Fault::new(format!("spec.{path}"), message))
+}
+
+fn release(spec: &ForProvider) -> Option<Fault> {
+    let [version, release] =
+        [&spec.version, &spec.release_version].map(|it| it.as_deref().filter(|it| !it.contains("$(")));
+    let (version, release) = version.zip(release)?;
+    let minor = version_of(release).filter(|minor| *minor != version)?;
+    let fault =
+        Fault::new("spec.forProvider.releaseVersion", format!("{release:?} is for {minor}, and version is {version}"));
+    Some(fault.fix(format!("write a release of {version}, or leave one of the two out")))
 }

@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
-use super::Fault;
 use super::suggest::clip;
-use crate::model::checks::Kind;
+use super::{Fault, Kind};
 
 const DNS_LABEL: &str = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
 const MOST_ANNOTATION_BYTES: usize = 256 * 1024;

@@ -2,20 +2,24 @@
 
 mod controller;
 mod fixes;
+mod kind;
 mod metadata;
 mod schema;
 mod suggest;
+mod warnings;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
 
+use self::kind::Kind;
 use crate::api::NodeGroup;
+use crate::api::rollout_plan::RolloutPlanSpec;
 use crate::input::{self, Document, Node, Source, Span};
-use crate::model::checks::{self, Kind, Problem};
+use crate::model::checks::Problem;
 
 const GROUP: &str = "eks.paddock.dev";
 const API_VERSION: &str = "eks.paddock.dev/v1alpha1";
@@ -30,6 +34,8 @@ const MOST_REQUEST_BYTES: usize = 3 << 20;
 pub enum Stage {
     Admission,
     Controller,
+    /// It is only a warning.
+    Nobody,
 }
 
 #[derive(Clone, Debug)]
@@ -85,12 +91,14 @@ pub struct Finding {
 pub struct Loaded {
     /// Those that the API server would take.
     pub node_groups: Vec<NodeGroup>,
-    /// Every other object, but for ProviderConfigs that it would not.
+    /// Every other object, but for those of Paddock's kinds that it would not.
     pub others: Vec<Document>,
     /// How many objects were of Paddock's kinds.
     pub checked: usize,
     pub passed_over: usize,
     pub findings: Vec<Finding>,
+    /// What may be meant, in objects that the API server would take.
+    pub warnings: Vec<Finding>,
     /// The files that could not be read.
     pub errors: Vec<input::Error>,
 }
@@ -99,6 +107,7 @@ pub struct Loaded {
 pub fn load(paths: &[PathBuf]) -> Loaded {
     let input = input::read(paths);
     let mut loaded = Loaded { errors: input.errors, ..Loaded::default() };
+    let (mut plans, mut members) = (HashMap::new(), Vec::new());
     for document in input.documents {
         if !is_ours(&document) {
             loaded.passed_over += 1;
@@ -109,14 +118,44 @@ pub fn load(paths: &[PathBuf]) -> Loaded {
         let findings = place(&document, faults);
         if findings.iter().all(|finding| finding.fault.stage != Stage::Admission) {
             match node_group {
-                Some(node_group) => loaded.node_groups.push(node_group),
-                None => loaded.others.push(document),
+                Some(node_group) => {
+                    if !findings.iter().any(|finding| finding.fault.is_too_large) {
+                        loaded.warn(&document, warnings::of_group(&node_group.spec));
+                    }
+                    if node_group.spec.rollout_plan().is_some() {
+                        members.push((loaded.node_groups.len(), document));
+                    }
+                    loaded.node_groups.push(node_group);
+                }
+                None => {
+                    if let Some((name, plan)) = as_plan(&document) {
+                        loaded.warn(&document, warnings::of_plan(&plan));
+                        plans.insert(name, plan);
+                    }
+                    loaded.others.push(document);
+                }
             }
         }
         loaded.checked += 1;
         loaded.findings.extend(findings);
     }
+    for (index, document) in members {
+        let group = &loaded.node_groups[index];
+        let plan = group.spec.rollout_plan().and_then(|name| plans.get(name));
+        loaded.warn(&document, plan.and_then(|plan| warnings::of_staging(group, plan)));
+    }
     loaded
+}
+
+impl Loaded {
+    fn warn(&mut self, document: &Document, faults: impl IntoIterator<Item = Fault>) {
+        self.warnings.extend(faults.into_iter().take(MOST_SHOWN).map(|fault| locate(document, fault)));
+    }
+}
+
+fn as_plan(document: &Document) -> Option<(String, RolloutPlanSpec)> {
+    let spec = document.root.get("spec").filter(|_| Kind::named(document.kind()) == Some(Kind::RolloutPlan))?;
+    Some((document.root.text_at("metadata.name")?.into(), serde_json::from_value(spec.to_json()).ok()?))
 }
 
 /// What `paddock validate` would say of a manifest, with paths from its root.
@@ -130,7 +169,7 @@ pub fn problems(manifest: &Value) -> Vec<Problem> {
 
 /// Other projects have a NodeGroup and a ProviderConfig too, so only `apiVersion` tells. A slip in it must not hide an object.
 fn is_ours(document: &Document) -> bool {
-    let has_our_kind = matches!(document.kind(), "NodeGroup" | "ProviderConfig");
+    let has_our_kind = Kind::named(document.kind()).is_some();
     let version = document.api_version();
     let is_slip = version.is_empty() || version.contains("paddock") || strsim::osa_distance(version, API_VERSION) <= 2;
     document.group() == GROUP || has_our_kind && is_slip
@@ -138,16 +177,14 @@ fn is_ours(document: &Document) -> bool {
 
 /// `source` is the object as it was typed, for fixes that repeat it.
 fn examine(mut object: Value, source: Option<&Node>) -> (Vec<Fault>, Option<NodeGroup>) {
-    let kind = match object["kind"].as_str() {
-        Some("NodeGroup") => Kind::NodeGroup,
-        Some("ProviderConfig") => Kind::ProviderConfig,
-        _ => return (vec![Fault::new("kind", "must be NodeGroup or ProviderConfig")], None),
+    let Some(kind) = object["kind"].as_str().and_then(Kind::named) else {
+        return (vec![Fault::new("kind", "must be NodeGroup, ProviderConfig, RolloutPlan or Freeze")], None);
     };
     if object["apiVersion"] != API_VERSION {
         return (vec![Fault::new("apiVersion", format!("must be {API_VERSION}"))], None);
     }
     // Only the controller's writes of status count, so one that was exported with the object does no harm.
-    if let (Kind::NodeGroup, Some(fields)) = (kind, object.as_object_mut()) {
+    if let Some(fields) = object.as_object_mut().filter(|_| kind != Kind::ProviderConfig) {
         fields.remove("status");
     }
 
@@ -166,7 +203,7 @@ fn examine(mut object: Value, source: Option<&Node>) -> (Vec<Fault>, Option<Node
     let schema::Faults { shape: mut faults, bounds } = schema::check(kind, &mut object, source);
     let is_well_formed = faults.is_empty();
     faults.extend(metadata::check(kind, &object["metadata"]));
-    add_elsewhere(&mut faults, checks::check_spec(kind, &object["spec"]).into_iter().map(Fault::in_spec));
+    add_elsewhere(&mut faults, kind.broken_rules(&object, is_well_formed && bounds.is_empty()));
     add_elsewhere(&mut faults, bounds);
     if kind != Kind::NodeGroup || !is_well_formed {
         return (faults, None);
@@ -192,26 +229,31 @@ fn add_elsewhere(faults: &mut Vec<Fault>, more: impl IntoIterator<Item = Fault>)
     faults.extend(more.into_iter().filter(|fault| !known.contains(&fault.path)));
 }
 
-/// In the order of the file.
-fn place(document: &Document, faults: Vec<Fault>) -> Vec<Finding> {
+fn finding(document: &Document, span: Span, fault: Fault) -> Finding {
     let name = document.root.text_at("metadata.name").unwrap_or_default();
     let object = suggest::clip(&format!("{}/{name}", document.kind()));
-    let finding = |span, fault| Finding { fault, object: object.clone(), source: document.source.clone(), span };
-    let placed = faults.into_iter().map(|fault| {
-        let (key, _) = document.root.nearest(&fault.path);
-        // An entry of a map may be wrong in its key as well as in its value.
-        let is_in_value = !fault.in_name && !fault.path.ends_with(']');
-        let value = document.root.at(&fault.path).filter(|value| is_in_value && value.as_text().is_some());
-        finding(value.map(|value| value.span).filter(|span| span.line == key.line).unwrap_or(key), fault)
-    });
+    Finding { fault, object, source: document.source.clone(), span }
+}
+
+fn locate(document: &Document, fault: Fault) -> Finding {
+    let (key, _) = document.root.nearest(&fault.path);
+    // An entry of a map may be wrong in its key as well as in its value.
+    let is_in_value = !fault.in_name && !fault.path.ends_with(']');
+    let value = document.root.at(&fault.path).filter(|value| is_in_value && value.as_text().is_some());
+    finding(document, value.map(|value| value.span).filter(|span| span.line == key.line).unwrap_or(key), fault)
+}
+
+/// In the order of the file.
+fn place(document: &Document, faults: Vec<Fault>) -> Vec<Finding> {
+    let placed = faults.into_iter().map(|fault| locate(document, fault));
     let twice = document.duplicate_keys().into_iter();
-    let twice = twice.map(|error| finding(error.span.unwrap_or_default(), Fault::new("", error.message)));
+    let twice = twice.map(|error| finding(document, error.span.unwrap_or_default(), Fault::new("", error.message)));
     let mut findings: Vec<_> = placed.chain(twice).collect();
     findings.sort_by_key(|finding| finding.span.start);
     let rest = findings.split_off(findings.len().min(MOST_SHOWN));
     if let Some(first) = rest.iter().find(|finding| finding.fault.stage == Stage::Admission).or(rest.first()) {
         let fault = Fault::new("", format!("this object has {} more problems, which are not shown", rest.len()));
-        findings.push(finding(first.span, Fault { stage: first.fault.stage, ..fault }));
+        findings.push(finding(document, first.span, Fault { stage: first.fault.stage, ..fault }));
     }
     findings
 }

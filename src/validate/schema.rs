@@ -1,19 +1,14 @@
 //! Holds an object against its CRD's own schema, as the API server does under strict field validation.
-//! The schema's `pattern`s and CEL both come from `model::checks`, which runs them itself.
+//! The schema's `pattern`s and CEL are left to `Kind::broken_rules`.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
 use serde_json::{Map, Value, json};
 
 use super::suggest::{self, clip};
-use super::{Fault, MOST_SHOWN, fixes, metadata};
+use super::{Fault, Kind, MOST_SHOWN, fixes, metadata};
 use crate::input::Node;
-use crate::model::checks::Kind;
 use crate::model::crd;
-
-static NODE_GROUP: LazyLock<Value> = LazyLock::new(|| of_object(&crd::node_group()));
-static PROVIDER_CONFIG: LazyLock<Value> = LazyLock::new(|| of_object(&crd::provider_config()));
 
 #[derive(Default)]
 pub struct Faults {
@@ -23,7 +18,7 @@ pub struct Faults {
     pub bounds: Vec<Fault>,
 }
 
-fn of_object(definition: &Value) -> Value {
+pub fn of_object(definition: &Value) -> Value {
     let spec = definition.pointer(crd::SCHEMA).map(|schema| &schema["properties"]["spec"]);
     json!({
         "type": "object",
@@ -34,10 +29,7 @@ fn of_object(definition: &Value) -> Value {
 
 /// Also drops the fields that are null, as the API server does, and blanks the values of a wrong type.
 pub fn check(kind: Kind, object: &mut Value, source: Option<&Node>) -> Faults {
-    let root = match kind {
-        Kind::NodeGroup => &*NODE_GROUP,
-        Kind::ProviderConfig => &*PROVIDER_CONFIG,
-    };
+    let root = kind.schema();
     let mut walk = Walk { root, source, faults: Faults::default() };
     walk.value("", root, object);
     walk.faults

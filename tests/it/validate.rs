@@ -180,3 +180,56 @@ fn text_from_a_file_cannot_command_the_terminal() {
     assert!(!ran.exits(1).contains(['\u{1b}', '\u{202e}']), "{}", ran.stdout);
     assert_contains(&ran.stdout, &[r"labels[\u001b[2J\u202e]"]);
 }
+
+#[test]
+fn a_warning_is_shown_with_its_line_and_fails_nothing() {
+    let input = manifest("version: '1.33'") + "  upgrade: {version: FollowCluster}\n";
+    let ran = validate(&["-"], &input);
+    assert!(ran.exits(0).starts_with("warning: <stdin>:8:22: spec.upgrade.version: FollowCluster does"), "{ran:?}");
+    assert_eq!(ran.stderr, "1 object checked, 0 problems, 1 warning\n");
+    let report = validate(&["--output", "json", "-"], &input).exits(0).value();
+    assert_eq!((&report["valid"], &report["warnings"][0]["field"]), (&json!(true), &json!("spec.upgrade.version")));
+}
+
+#[test]
+fn a_plan_is_held_against_itself_and_against_the_groups_beside_it() {
+    let group = |name: &str, namespace: Option<&str>, plan: &str| {
+        let mut group = node_group(name, json!({"upgrade": {"rolloutPlan": plan}}));
+        group["metadata"]["namespace"] = json!(namespace);
+        format!("--- {group}\n")
+    };
+    let plan = "---
+apiVersion: eks.paddock.dev/v1alpha1
+kind: RolloutPlan
+metadata: {name: fleet}
+spec:
+  blockedReleases: [1.33.5-20261114]
+  stages:
+    - {name: dev, namespaces: [a], approved: [1.33.5-20261201, 1.33.5-20261114]}
+    - {name: prod, namespaces: [a], selector: {matchLabels: {stage: prod}}}
+status: {observedGeneration: 1}";
+    let groups = [
+        group("staged", Some("a"), "fleet"),
+        group("lost", Some("b"), "fleet"),
+        group("anywhere", None, "fleet"),
+        group("elsewhere", Some("b"), "other"),
+    ];
+    let report = validate(&["--output", "json", "-"], groups.concat() + plan).exits(0).value();
+    let found: Value = report["warnings"].items().iter().map(|it| json!([it["object"], it["field"]])).collect();
+    let expected = json!([
+        ["RolloutPlan/fleet", "spec.stages[0].approved[1]"],
+        ["RolloutPlan/fleet", "spec.stages[1].name"],
+        ["NodeGroup/lost", "spec.upgrade.rolloutPlan"],
+    ]);
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn a_release_of_another_minor_than_the_written_version_is_for_the_controller_to_refuse() {
+    let beside = |release: &str| manifest(&format!("version: '1.33'\n    releaseVersion: {release}"));
+    let problem = only_problem(&beside("1.32.9-20261201"));
+    assert_eq!([&problem["field"], &problem["refusedBy"]], ["spec.forProvider.releaseVersion", "controller"]);
+    for release in ["1.33.5-20261201", "1.33-2026.02.14", "1.47.0-abcdef12"] {
+        assert_eq!(problems(beside(release)), [Value::Null; 0], "{release}");
+    }
+}

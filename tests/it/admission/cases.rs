@@ -4,6 +4,13 @@ use regex_lite::{Captures, Regex};
 
 use crate::support::*;
 
+/// With a small valid spec of each.
+const OTHER_KINDS: [(&str, &str); 3] = [
+    ("ProviderConfig", "allowedNamespaces: [a]"),
+    ("RolloutPlan", "stages: [{name: dev, namespaces: [a]}]"),
+    ("Freeze", "namespaces: [a]"),
+];
+
 pub struct Case {
     pub line: &'static str,
     /// The field that differs, from the object's root.
@@ -27,9 +34,9 @@ pub fn all() -> Vec<Case> {
     let mut starts = Vec::new();
     let mut cases = Vec::new();
     for line in include_str!("cases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        if line == "@ ProviderConfig" {
-            valid["kind"] = json!("ProviderConfig");
-            valid["spec"] = json!({"allowedNamespaces": ["a"]});
+        if let Some((kind, spec)) = OTHER_KINDS.iter().find(|(kind, _)| line.strip_prefix("@ ") == Some(kind)) {
+            valid["kind"] = json!(kind);
+            valid["spec"] = spec.value();
         } else if let Some((paths, yaml)) = line.strip_prefix("@ ").and_then(|rest| rest.split_once(" with ")) {
             starts = paths.split(' ').map(|path| start(&valid, below("spec", path), yaml)).collect();
         } else {

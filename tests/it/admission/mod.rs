@@ -9,7 +9,7 @@ use crate::support::*;
 
 /// Why the API server would refuse to create the object, if it would.
 fn refusal(w: &World, object: &Value) -> Option<String> {
-    let kind = if object["kind"] == "ProviderConfig" { "ProviderConfig" } else { "NodeGroup" };
+    let kind = object["kind"].text();
     let path = format!("{}?dryRun=All&fieldValidation=Strict", w.kube.collection(kind).unwrap());
     let error = w.kube.request("POST", &path, Some(object)).err()?;
     assert!(matches!(error.status, 400 | 422), "{error}");
