@@ -10,13 +10,14 @@ use crate::convert::value::{Field, Value};
 use crate::convert::{Format, Group, Options, parameters};
 use crate::input::Span;
 use crate::model::placeholder::{self, Piece};
+use crate::model::window::parse_duration;
 use crate::model::{digest, halves};
 
 /// A parameter that grows past this is compared by its digest, so that parameters cannot multiply each other.
 const MAX_PARAMETER_BYTES: usize = 4096;
 
 /// Values that say no more than their absence.
-const DEFAULTS: [(&str, &str); 15] = [
+const DEFAULTS: [(&str, &str); 17] = [
     ("forceUpdateVersion", "false"),
     ("spec.adoptionPolicy", "Never"),
     ("spec.autoscalerHints", "false"),
@@ -29,10 +30,15 @@ const DEFAULTS: [(&str, &str); 15] = [
     ("spec.managementPolicies", "[*]"),
     ("spec.managementPolicies", "[Create, Delete, Observe, Update]"),
     ("spec.replacementPolicy", "Block"),
+    ("spec.upgrade.minReleaseAge", "0s"),
+    ("spec.upgrade.minVersionAge", "0s"),
     ("spec.upgrade.release", "Manual"),
     ("spec.upgrade.strategy", "Roll"),
     ("spec.upgrade.version", "Manual"),
 ];
+
+/// The settings that hold a duration.
+const DURATIONS: [&str; 5] = ["duration", "minReleaseAge", "minVersionAge", "soak", "timeout"];
 
 pub type Facts = BTreeMap<String, String>;
 
@@ -58,7 +64,7 @@ impl<'a> Meaning<'a> {
         }
         for (name, value) in spec.as_object().into_iter().flatten() {
             if name != "forProvider" && name != "parameters" {
-                flatten(&format!("spec.{name}"), &literal(value), &mut settings);
+                flatten(&format!("spec.{name}"), &setting(name, value), &mut settings);
             }
         }
         // It counts even when it is empty.
@@ -179,6 +185,23 @@ fn literal(json: &Json) -> Value {
         Json::Object(map) => Value::map(map.iter().map(|(key, value)| field(key.as_str().into(), literal(value)))),
         other => other.to_string().into(),
     }
+}
+
+/// Like [`literal`], with one spelling for each duration.
+fn setting(name: &str, json: &Json) -> Value {
+    match json {
+        Json::String(text) if DURATIONS.contains(&name) => duration(text).map_or_else(|| literal(json), Value::from),
+        Json::Array(items) => Value::list(items.iter().map(|item| setting(name, item))),
+        Json::Object(map) => Value::map(map.iter().map(|(key, value)| field(key.as_str().into(), setting(key, value)))),
+        other => literal(other),
+    }
+}
+
+fn duration(text: &str) -> Option<String> {
+    let seconds = parse_duration(text).ok()?.as_secs();
+    let parts = [(seconds / 86_400, 'd'), (seconds / 3600 % 24, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
+    let parts = parts.iter().filter(|(count, _)| *count > 0).map(|(count, unit)| format!("{count}{unit}"));
+    Some(if seconds == 0 { "0s".into() } else { parts.collect() })
 }
 
 fn transform(value: Value, step: &Json) -> Value {

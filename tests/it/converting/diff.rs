@@ -35,6 +35,22 @@ fn an_empty_drain_is_a_difference_and_its_defaults_are_none() {
 }
 
 #[test]
+fn durations_are_compared_by_their_length() {
+    let all = |length: &str| {
+        let upgrade = format!(
+            "minReleaseAge: {length}, minVersionAge: {length}, windows: [{{start: '02:00', duration: {length}}}]"
+        );
+        native(&format!("{{drain: {{soak: {length}, timeout: {length}}}, upgrade: {{{upgrade}}}}}"))
+    };
+    compare(&all("1d12h"), &all("2160m"), &[]).exits(0);
+    compare(&native("drain: {}"), &native("{drain: {timeout: 1800s}, upgrade: {minVersionAge: 0d}}"), &[]).exits(0);
+    assert_eq!(
+        changes(&native("upgrade: {minVersionAge: 24h}"), &native("upgrade: {minVersionAge: 25h, rolloutPlan: fleet}")),
+        json!([["spec.upgrade.minVersionAge", "1d", "1d1h", null], ["spec.upgrade.rolloutPlan", null, "fleet", null]])
+    );
+}
+
+#[test]
 fn one_changed_target_or_string_shows_exactly_that() {
     assert_eq!(
         changes(TROPOSPHERE[0], &edited(SHORT, "!GetAtt NodeRole.Arn", "!GetAtt OtherRole.Arn")),
