@@ -8,6 +8,7 @@ mod live;
 pub mod output;
 mod plan;
 mod run;
+mod status;
 pub mod validate;
 
 use std::process::ExitCode;
@@ -32,6 +33,8 @@ enum Command {
     Validate(validate::Args),
     /// Say what applying manifests would do in AWS, writing nothing
     Plan(plan::Args),
+    /// Show each group's version and release, how far it is behind, and what it waits for
+    Status(status::Args),
     /// Compare the node groups of two files by meaning, offline
     Diff(diff::Args),
     /// Turn CloudFormation, eksctl, Crossplane, ACK or Cluster API node groups into NodeGroups
@@ -49,6 +52,7 @@ impl Command {
             Self::Crds => crds::run(),
             Self::Validate(args) => validate::run(&args),
             Self::Plan(args) => plan::run(args).await,
+            Self::Status(args) => status::run(args).await,
             Self::Diff(args) => diff::run(args).await,
             Self::Convert(args) => convert::run(args).await,
             Self::Import(args) => import::run(args).await,

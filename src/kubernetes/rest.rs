@@ -163,7 +163,7 @@ impl Collection {
         self.scan(client, params, part, take).await
     }
 
-    /// The same, up to the end of the page in which `take` has had enough.
+    /// The same, up to the end of the page in which `take` has had enough. `params` may set the size of a page.
     pub async fn scan(
         &self,
         client: &Client,
@@ -171,7 +171,8 @@ impl Collection {
         part: Part,
         mut take: impl FnMut(Object<'_>) -> ControlFlow<()>,
     ) -> kube::Result<String> {
-        let (mut params, mut has_enough) = (params.limit(PAGE_SIZE), false);
+        let limit = params.limit.unwrap_or(PAGE_SIZE);
+        let (mut params, mut has_enough) = (params.limit(limit), false);
         loop {
             let each = |object: Object<'_>| has_enough = has_enough || take(object).is_break();
             let [version, next] = self.page(client, &params, part, each).await?;

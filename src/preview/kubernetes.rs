@@ -21,7 +21,7 @@ const DEADLINE: Duration = Duration::from_secs(20);
 
 pub struct Kubernetes {
     pub client: Client,
-    url: String,
+    pub url: String,
     stored: BTreeMap<Key, (ObjectMeta, Option<NodeGroupStatus>)>,
 }
 

@@ -33,6 +33,7 @@ mod released;
 mod replicas;
 mod scheduling;
 mod sizes;
+mod status;
 mod support;
 mod template_content;
 mod template_life;

@@ -1,0 +1,153 @@
+//! `paddock status`: the fleet at a glance, from the NodeGroups' status alone.
+
+mod row;
+mod table;
+
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use jiff::Timestamp;
+use kube::api::ListParams;
+use serde::Serialize;
+
+use self::row::Row;
+use super::output::{self, Format};
+use crate::api::NodeGroup;
+use crate::controller::options::object_name;
+use crate::kubernetes::error::{code, describe, within};
+use crate::kubernetes::path::Collection;
+use crate::kubernetes::rest::{self, Object, Part};
+use crate::preview::Kubernetes;
+
+/// How long the API server has for its first answer. The list itself may take longer.
+const FIRST_ANSWER: Duration = Duration::from_secs(5);
+const PAGE_SIZE: u32 = 2500;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The namespace [default: the context's]
+    #[arg(long, short, value_name = "NAME", value_parser = object_name)]
+    namespace: Option<String>,
+    /// Show the groups of every namespace
+    #[arg(long, short = 'A', conflicts_with = "namespace")]
+    all_namespaces: bool,
+    /// Show only the groups with these labels, such as stage=prod
+    #[arg(long, short = 'l', value_name = "SELECTOR")]
+    selector: Option<String>,
+    /// Show only the groups that lack their cluster's version or the newest release
+    #[arg(long)]
+    behind: bool,
+    /// The kubeconfig's context of the cluster where the controller runs [default: the current one]
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// The form of the result
+    #[arg(long, short, value_enum, default_value_t)]
+    output: Format,
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    /// Of all that were listed, whatever `--behind` leaves out.
+    summary: Counts,
+    groups: Vec<Row>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Counts {
+    groups: usize,
+    behind: usize,
+    not_synced: usize,
+    stalled: usize,
+    degraded: usize,
+    stale: usize,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let kubernetes = Kubernetes::find(args.context.clone()).await.context("cannot use the kubeconfig")?;
+    let kubernetes = kubernetes.context("found no cluster: set KUBECONFIG, or choose a context with --context")?;
+    let namespace = args.namespace.as_deref().unwrap_or(kubernetes.client.default_namespace());
+    let namespace = (!args.all_namespaces).then_some(namespace);
+    let place = namespace.map_or("any namespace".into(), |namespace| format!("the namespace {namespace}"));
+
+    let report = read(&kubernetes, namespace, &args)
+        .await
+        .with_context(|| format!("cannot list NodeGroups at {}", kubernetes.url))?;
+    match args.output {
+        Format::Json => output::json(&report)?,
+        Format::Text if report.summary.groups == 0 => {
+            let matching = args.selector.map(|selector| format!(" that matches {selector}")).unwrap_or_default();
+            let advice = if args.all_namespaces { "" } else { "; for all namespaces, pass -A" };
+            output::remark(format_args!("No NodeGroup{matching} in {place}{advice}"));
+        }
+        Format::Text => {
+            output::rendered(&table::render(&report.groups, args.all_namespaces, Timestamp::now()))?;
+            output::remark(report.summary.line());
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn read(kubernetes: &Kubernetes, namespace: Option<&str>, args: &Args) -> anyhow::Result<Report> {
+    let (client, groups) = (&kubernetes.client, Collection::of::<NodeGroup>().within(namespace));
+    let probe = async {
+        match groups.probe(client, None).await {
+            Err(error) if code(&error) == Some(404) && !rest::serves_group(client, &groups.group).await? => {
+                Ok(Err(anyhow!("Paddock's CRDs are not installed there; choose its cluster with --context")))
+            }
+            probed => Ok(probed.map_err(|error| explain(&error, namespace))),
+        }
+    };
+    within(FIRST_ANSWER, probe).await.map_err(|error| anyhow!("{error}"))??;
+
+    let mut report = Report::default();
+    let params = ListParams { label_selector: args.selector.clone(), ..ListParams::default() }.limit(PAGE_SIZE);
+    let take = |object: Object<'_>| {
+        let row = Row::from(object);
+        report.summary.count(&row);
+        if !args.behind || row.behind_since.is_some() {
+            report.groups.push(row);
+        }
+        ControlFlow::Continue(())
+    };
+    groups.scan(client, params, Part::Whole, take).await.map_err(|error| explain(&error, namespace))?;
+    report.groups.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+    Ok(report)
+}
+
+fn explain(error: &kube::Error, namespace: Option<&str>) -> anyhow::Error {
+    let advice = match (code(error), namespace) {
+        (Some(401), _) => "; sign in to the cluster again",
+        (Some(403), None) => "; ask for one namespace with -n, or for a binding to Paddock's view role",
+        (Some(403), Some(_)) => "; ask for a binding to Paddock's view role",
+        _ => "",
+    };
+    anyhow!("{}{advice}", describe(error))
+}
+
+impl Counts {
+    fn count(&mut self, row: &Row) {
+        self.groups += 1;
+        self.behind += usize::from(row.behind_since.is_some());
+        self.not_synced += usize::from(!row.synced);
+        self.stalled += usize::from(row.stalled);
+        self.degraded += usize::from(row.degraded);
+        self.stale += usize::from(row.stale);
+    }
+
+    fn line(&self) -> String {
+        let mut line =
+            format!("{} group{}, {} behind", self.groups, if self.groups == 1 { "" } else { "s" }, self.behind);
+        for (count, what) in [
+            (self.not_synced, "not synced"),
+            (self.stalled, "stalled"),
+            (self.degraded, "degraded"),
+            (self.stale, "stale (the controller has not seen the present spec)"),
+        ] {
+            line.extend((count > 0).then(|| format!(", {count} {what}")));
+        }
+        line
+    }
+}
