@@ -57,6 +57,8 @@ tests:
       - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="weekend", reason="WaitingForWindow"}', values: 0x780}
       - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="kept", reason="WaitingForApproval"}', values: 0x780}
       - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="green", reason="Soaking"}', values: 0x780}
+      - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="prod", reason="WaitingForStage"}', values: 0x780}
+      - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="shop", reason="Frozen"}', values: 0x780}
       - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="moving", reason="Draining"}', values: 0x780}
       - {series: 'paddock_nodegroup_synced{job="paddock", namespace="a", name="big", reason="Updating"}', values: 0x780}
     promql_expr_test:
@@ -66,6 +68,21 @@ tests:
         exp_samples:
           - {labels: '{alertname="PaddockNodeGroupRolloutSlow", namespace="a", name="big"}', value: 1}
           - {labels: '{alertname="PaddockNodeGroupRolloutSlow", namespace="a", name="moving"}', value: 1}
+
+  - name: a group alerts once it has been behind for thirty days, and no longer when it has caught up
+    interval: 1m
+    input_series:
+      - {series: 'paddock_leader{job="paddock"}', values: 1x200}
+      - {series: 'paddock_nodegroup_behind_seconds{job="paddock", namespace="a", name="old"}', values: 2588400+60x150 0x50}
+      - {series: 'paddock_nodegroup_behind_seconds{job="paddock", namespace="a", name="recent"}', values: 2505600+60x200}
+      - {series: 'paddock_nodegroup_behind_seconds{job="paddock", namespace="a", name="current"}', values: 0x200}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 110m, exp_samples: []}
+      - expr: *firing
+        eval_time: 130m
+        exp_samples:
+          - {labels: '{alertname="PaddockNodeGroupBehind", namespace="a", name="old"}', value: 1}
+      - {expr: *firing, eval_time: 160m, exp_samples: []}
 
   - name: standbys alone are no leader, whatever another shard does
     interval: 1m

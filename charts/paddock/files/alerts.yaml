@@ -21,7 +21,7 @@ groups:
       # The reason is left out of the result, so that a group that moves between reasons keeps its timer.
       - alert: PaddockNodeGroupNotSynced
         expr: |-
-          max by (namespace, name) (paddock_nodegroup_synced{job="paddock", reason!~"Paused|WaitingForWindow|WaitingForApproval|Soaking|WaitingForTurn|Updating|Replacing|Draining"}) == 0
+          max by (namespace, name) (paddock_nodegroup_synced{job="paddock", reason!~"Paused|WaitingForWindow|WaitingForApproval|Soaking|WaitingForStage|Frozen|WaitingForTurn|Updating|Replacing|Draining"}) == 0
           unless on (namespace, name) paddock_nodegroup_stalled{job="paddock"}
         for: 1h
         labels: {severity: warning}
@@ -37,6 +37,14 @@ groups:
         annotations:
           summary: NodeGroup {{ $labels.namespace }}/{{ $labels.name }} has been updating, draining or waiting its turn, for 12 hours.
           description: Look for pods that cannot be evicted, and for a stalled roll in the same cluster.
+
+      - alert: PaddockNodeGroupBehind
+        expr: max by (namespace, name) (paddock_nodegroup_behind_seconds{job="paddock"}) > 30 * 24 * 3600
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: NodeGroup {{ $labels.namespace }}/{{ $labels.name }} has been behind for over 30 days.
+          description: It lacks its cluster's version or the newest AMI release. `paddock status --behind` says what it waits for.
 
       - alert: PaddockNoLeader
         expr: absent(paddock_leader{job="paddock"} == 1)

@@ -157,7 +157,7 @@ mod tests {
             ("metadata", "ownerReferences", owner, Seen::Changed),
             ("status", "conditions", Value::Null, Seen::Changed),
             ("metadata", "uid", json!("3"), Seen::Recreated),
-            ("metadata", "labels", json!({"a": "b"}), Seen::NothingToDo),
+            ("metadata", "labels", json!({"a": "b"}), Seen::Changed),
             ("metadata", "annotations", last_applied, Seen::NothingToDo),
             ("status", "externalName", json!("c:a"), Seen::NothingToDo),
         ] {

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::DescriptorEncoder;
@@ -18,7 +19,7 @@ use prometheus_client::registry::Registry;
 use super::cache::Cache;
 use super::lease::Fence;
 use super::scheduler::Scheduler;
-use super::stored::{Stored, Summary, Verdict};
+use super::stored::{Lag, Stored, Summary, Verdict};
 use crate::aws::{Call, Outcome};
 use crate::ports::workload::Answer;
 
@@ -162,8 +163,36 @@ impl Collector for Gauges {
             let figures = ["nodes", "drained", "pods"].into_iter().zip(group.summary.drain.into_iter().flatten());
             figures.map(move |(figure, value)| (&**group, ("figure", figure), i64::from(value)))
         });
-        per_group(&mut encoder, "paddock_nodegroup_drain", "The figures of status.drain, while there is one.", drains)
+        per_group(&mut encoder, "paddock_nodegroup_drain", "The figures of status.drain, while there is one.", drains)?;
+        upgrades(&mut encoder, &groups, Timestamp::now())
     }
+}
+
+/// What each group runs, and for how long it has been behind.
+fn upgrades(encoder: &mut DescriptorEncoder, groups: &[Arc<Stored>], now: Timestamp) -> fmt::Result {
+    let help = "The group's cluster, stage, version and release.";
+    let mut family = encoder.encode_descriptor("paddock_nodegroup_info", help, None, MetricType::Gauge)?;
+    for group in groups {
+        let Some(info) = &group.summary.info else { continue };
+        let labels: Vec<_> = names(group).into_iter().chain(info.labels()).collect();
+        family.encode_family(&labels)?.encode_gauge(&1_i64)?;
+    }
+
+    let help = "How long the group has lacked its cluster's version or the newest release.";
+    let mut family = encoder.encode_descriptor("paddock_nodegroup_behind_seconds", help, None, MetricType::Gauge)?;
+    for group in groups {
+        let seconds = match group.summary.lag {
+            Lag::Unknown => continue,
+            Lag::Current => 0,
+            Lag::Behind(since) => (now.as_second() - since).max(0),
+        };
+        family.encode_family(&names(group))?.encode_gauge(&seconds)?;
+    }
+    Ok(())
+}
+
+fn names(group: &Stored) -> [(&'static str, &str); 2] {
+    [("namespace", &group.key.namespace), ("name", &group.key.name)]
 }
 
 fn per_group<'a>(
@@ -174,8 +203,64 @@ fn per_group<'a>(
 ) -> fmt::Result {
     let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
     for (group, label, value) in series {
-        let labels = [("namespace", group.key.namespace.as_str()), ("name", group.key.name.as_str()), label];
-        family.encode_family(&labels)?.encode_gauge(&value)?;
+        let [namespace, name] = names(group);
+        family.encode_family(&[namespace, name, label])?.encode_gauge(&value)?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use paddock_dev::json::Doc;
+    use serde_json::json;
+    use serde_json::value::to_raw_value;
+
+    use super::*;
+    use crate::kubernetes::json::Json;
+    use crate::kubernetes::rest::Object;
+
+    #[derive(Debug)]
+    struct One(Arc<Stored>);
+
+    impl Collector for One {
+        fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+            upgrades(&mut encoder, std::slice::from_ref(&self.0), "2026-12-02T00:00:00Z".parse().unwrap())
+        }
+    }
+
+    fn series(status: &str) -> Vec<String> {
+        let object = json!({"metadata": {"namespace": "a", "name": "web"}, "status": status.value()});
+        let stored = Object::from(Json::from(&*to_raw_value(&object).unwrap())).into();
+        let (mut registry, mut text) = (Registry::default(), String::new());
+        registry.register_collector(Box::new(One(Arc::new(stored))));
+        prometheus_client::encoding::text::encode(&mut text, &registry).unwrap();
+        text.lines().filter(|line| !line.starts_with('#')).map(Into::into).collect()
+    }
+
+    #[test]
+    fn a_group_is_behind_for_a_time_current_or_has_no_series() {
+        for (status, expected) in [
+            ("upgrade: {behindSince: 2026-12-01T00:00:00Z}", Some(86_400)),
+            ("upgrade: {behindSince: 2026-12-03T00:00:00Z}", Some(0)),
+            ("upgrade: {clusterVersion: '1.33'}", Some(0)),
+            ("upgrade: {behindSince: soon}", None),
+            ("observedGeneration: 1", None),
+        ] {
+            let expected =
+                expected.map(|it| format!(r#"paddock_nodegroup_behind_seconds{{namespace="a",name="web"}} {it}"#));
+            assert_eq!(series(status), Vec::from_iter(expected), "{status}");
+        }
+    }
+
+    #[test]
+    fn info_has_each_label_and_no_value_that_could_break_a_scrape() {
+        let status = r#"{identity: {clusterName: Prod_1}, stage: {name: "a,\"b"}, history: [{outcome: Failed}, {outcome: Initial}],
+            atProvider: {version: '1.32', releaseVersion: 1.32.5-20261101},
+            upgrade: {clusterVersion: '1.33', latestRelease: 1.32.5-20261201}}"#;
+        let expected = concat!(
+            r#"paddock_nodegroup_info{namespace="a",name="web",cluster="Prod_1",stage="",version="1.32","#,
+            r#"cluster_version="1.33",release="1.32.5-20261101",latest_release="1.32.5-20261201",outcome="Failed"} 1"#,
+        );
+        assert_eq!(series(status)[0], expected);
+    }
 }

@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::schedule::{Lane, Start};
@@ -44,6 +45,39 @@ pub struct Summary {
     pub sizes: [Option<i64>; 3],
     /// Nodes, drained nodes and pods.
     pub drain: Option<[u32; 3]>,
+    pub info: Option<Info>,
+    pub lag: Lag,
+}
+
+/// The values of [`Info::LABELS`], joined by commas: a string for each would take three times the memory.
+#[derive(Clone, Debug)]
+pub struct Info(Box<str>);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Lag {
+    Unknown,
+    Current,
+    /// Since this Unix time.
+    Behind(i64),
+}
+
+impl Info {
+    const LABELS: [&str; 7] =
+        ["cluster", "stage", "version", "cluster_version", "release", "latest_release", "outcome"];
+    /// That of a cluster's name.
+    const LONGEST: usize = 100;
+
+    /// A value that is not a plain name is left empty, so that none can break a scrape.
+    fn new(values: [Json<'_>; Self::LABELS.len()]) -> Self {
+        let is_plain = |text: &String| {
+            text.len() <= Self::LONGEST && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"._+-".contains(&it))
+        };
+        Self(values.map(|value| value.text().filter(is_plain).unwrap_or_default()).join(",").into())
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        Self::LABELS.into_iter().zip(self.0.split(','))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -110,10 +144,11 @@ pub fn lane(object: &Value) -> Lane {
 impl From<Object<'_>> for Stored {
     fn from(Object { namespace, name, resource_version, metadata, whole }: Object<'_>) -> Self {
         let [spec, status] = whole.members(["spec", "status"]);
-        let [uid, generation, deleted_at, annotations, finalizers, owners, managed] = metadata.members([
+        let [uid, generation, deleted_at, labels, annotations, finalizers, owners, managed] = metadata.members([
             "uid",
             "generation",
             "deletionTimestamp",
+            "labels",
             "annotations",
             "finalizers",
             "ownerReferences",
@@ -128,6 +163,8 @@ impl From<Object<'_>> for Stored {
 
         let mut inputs = DefaultHasher::new();
         (generation, deleted_at.is_null(), has_room).hash(&mut inputs);
+        // Stages and freezes select by label.
+        labels.each(|key, value| ("label", key, value).hash(&mut inputs));
         annotations.each(|key, value| {
             (key != LAST_APPLIED).then_some((key, value)).iter().for_each(|it| it.hash(&mut inputs))
         });
@@ -153,18 +190,32 @@ impl From<Object<'_>> for Stored {
 }
 
 fn summary(status: Json<'_>) -> Summary {
-    let [conditions, at_provider, drain] = status.members(["conditions", "atProvider", "drain"]);
+    let [conditions, at_provider, drain, identity, upgrade, stage, history] =
+        status.members(["conditions", "atProvider", "drain", "identity", "upgrade", "stage", "history"]);
     let verdict = |kind: &str| {
         let [holds, reason] = conditions.find(|it| it.get("type").is_text(kind)).members(["status", "reason"]);
         Some(Verdict { holds: holds.is_text("True"), reason: reason.text()?.into() })
     };
-    let sizes = at_provider.get("scalingConfig").members(["minSize", "desiredSize", "maxSize"]);
+    let [sizes, version, release] = at_provider.members(["scalingConfig", "version", "releaseVersion"]);
+    let sizes = sizes.members(["minSize", "desiredSize", "maxSize"]);
+    let [cluster_version, latest, behind_since] = upgrade.members(["clusterVersion", "latestRelease", "behindSince"]);
+    let info = || {
+        let (cluster, outcome) = (identity.get("clusterName"), history.at(["0", "outcome"]));
+        Info::new([cluster, stage.get("name"), version, cluster_version, release, latest, outcome])
+    };
+    let lag = match behind_since.decode::<Option<Timestamp>>() {
+        Ok(Some(since)) => Lag::Behind(since.as_second()),
+        Ok(None) if upgrade.is_map() => Lag::Current,
+        _ => Lag::Unknown,
+    };
     Summary {
         ready: verdict("Ready"),
         synced: verdict("Synced"),
         stalled: verdict("Stalled"),
         sizes: sizes.map(|size| size.decode().ok()),
         drain: drain.is_map().then(|| drain.members(["nodes", "drained", "pods"]).map(|it| it.decode().unwrap_or(0))),
+        info: identity.is_map().then(info),
+        lag,
     }
 }
 
