@@ -38,8 +38,12 @@ metadata:
     app.kubernetes.io/version: 0.1.0
 rules:
   - apiGroups: [eks.paddock.dev]
-    resources: [providerconfigs]
+    resources: [providerconfigs, rolloutplans, freezes]
     verbs: [get, list, watch]
+  # An installation for one namespace obeys plans and freezes, and serves none.
+  - apiGroups: [eks.paddock.dev]
+    resources: [rolloutplans/status, freezes/status]
+    verbs: [update]
   # To notice referenceable kinds come and go, and the deletion of the NodeGroup CRD itself.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]

@@ -1,4 +1,4 @@
-# Generated from health.lua by `PADDOCK_BLESS=1 cargo test`.
+# Generated from the Lua files beside it by `PADDOCK_BLESS=1 cargo test`.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -35,14 +35,61 @@ data:
     if holds("Reconciling") then
       return health("Progressing", conditions.Reconciling)
     end
-    -- A ready group that is paused, soaks, or waits for a window or an approval, must not hold up a sync.
+    -- A ready group that is paused or frozen, soaks, or waits for a window, a stage or an approval, must not hold up a sync.
     if holds("Ready") then
       return health("Healthy", conditions.Synced or conditions.Ready)
     end
     if conditions.Synced ~= nil and conditions.Synced.reason == "Paused" then
       return health("Suspended", conditions.Synced)
     end
+    -- A group that is not made until its plan offers a release must not hold up the wave that brings the plan.
+    local is_pending = conditions.Ready ~= nil and conditions.Ready.reason == "Pending"
+    if is_pending and conditions.Synced ~= nil and conditions.Synced.reason == "WaitingForStage" then
+      return health("Healthy", conditions.Synced)
+    end
     if conditions.Ready ~= nil then
       return health("Degraded", conditions.Ready)
     end
     return { status = "Progressing", message = "Waiting for Paddock to report" }
+  resource.customizations.health.eks.paddock.dev_RolloutPlan: |
+    -- Argo CD's health check for a RolloutPlan or a Freeze. A failed release does not degrade a plan.
+    local status = obj.status or {}
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Paddock to see this generation" }
+    end
+
+    local health = { status = "Progressing", message = "Waiting for Paddock to report" }
+    for _, condition in ipairs(status.conditions or {}) do
+      local message = condition.reason
+      if condition.message ~= nil and condition.message ~= "" then
+        message = message .. ": " .. condition.message
+      end
+      if condition.type == "Stalled" and condition.status == "True" then
+        return { status = "Degraded", message = message }
+      end
+      if condition.type == "Ready" then
+        health = { status = condition.status == "True" and "Healthy" or "Progressing", message = message }
+      end
+    end
+    return health
+  resource.customizations.health.eks.paddock.dev_Freeze: |
+    -- Argo CD's health check for a RolloutPlan or a Freeze. A failed release does not degrade a plan.
+    local status = obj.status or {}
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Paddock to see this generation" }
+    end
+
+    local health = { status = "Progressing", message = "Waiting for Paddock to report" }
+    for _, condition in ipairs(status.conditions or {}) do
+      local message = condition.reason
+      if condition.message ~= nil and condition.message ~= "" then
+        message = message .. ": " .. condition.message
+      end
+      if condition.type == "Stalled" and condition.status == "True" then
+        return { status = "Degraded", message = message }
+      end
+      if condition.type == "Ready" then
+        health = { status = condition.status == "True" and "Healthy" or "Progressing", message = message }
+      end
+    end
+    return health

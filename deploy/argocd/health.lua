@@ -28,12 +28,17 @@ end
 if holds("Reconciling") then
   return health("Progressing", conditions.Reconciling)
 end
--- A ready group that is paused, soaks, or waits for a window or an approval, must not hold up a sync.
+-- A ready group that is paused or frozen, soaks, or waits for a window, a stage or an approval, must not hold up a sync.
 if holds("Ready") then
   return health("Healthy", conditions.Synced or conditions.Ready)
 end
 if conditions.Synced ~= nil and conditions.Synced.reason == "Paused" then
   return health("Suspended", conditions.Synced)
+end
+-- A group that is not made until its plan offers a release must not hold up the wave that brings the plan.
+local is_pending = conditions.Ready ~= nil and conditions.Ready.reason == "Pending"
+if is_pending and conditions.Synced ~= nil and conditions.Synced.reason == "WaitingForStage" then
+  return health("Healthy", conditions.Synced)
 end
 if conditions.Ready ~= nil then
   return health("Degraded", conditions.Ready)

@@ -8,8 +8,14 @@ metadata:
     {{- include "paddock.labels" (dict "root" .) | nindent 4 }}
 rules:
   - apiGroups: [eks.paddock.dev]
-    resources: [providerconfigs]
+    resources: [providerconfigs, rolloutplans, freezes]
     verbs: [get, list, watch]
+  {{- if not .Values.watchNamespace }}
+  # An installation for one namespace obeys plans and freezes, and serves none.
+  - apiGroups: [eks.paddock.dev]
+    resources: [rolloutplans/status, freezes/status]
+    verbs: [update]
+  {{- end }}
   # To notice referenceable kinds come and go, and the deletion of the NodeGroup CRD itself.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]

@@ -97,10 +97,26 @@ fn editing_groups_is_opt_in_and_never_covers_status() {
 }
 
 #[test]
+fn every_installation_reads_plans_and_freezes_and_only_a_cluster_wide_one_writes_their_status() {
+    let verbs = |values: &str, resource: &str| {
+        let objects = render(values);
+        let rules = objects.iter().filter(|it| it["kind"] == "ClusterRole").flat_map(|it| it["rules"].items());
+        let rules = rules.filter(|rule| rule["resources"].texts().contains(&resource));
+        rules.flat_map(|rule| rule["verbs"].texts()).collect::<Vec<_>>().join(" ")
+    };
+    for (values, on_status) in [("", "update"), ("watchSelector: shard=eu", "update"), ("watchNamespace: a", "")] {
+        for resource in ["rolloutplans", "freezes"] {
+            assert_eq!(verbs(values, resource), "get list watch", "{values}");
+            assert_eq!(verbs(values, &format!("{resource}/status")), on_status, "{values}");
+        }
+    }
+}
+
+#[test]
 fn the_crds_are_marked_against_every_tool_that_prunes() {
     let rendered = template("", &["--show-only", "templates/crds.yaml"]);
     let crds = rendered.exits(0).documents();
-    assert_eq!(crds.len(), 2);
+    assert_eq!(crds.len(), 4);
     for annotations in crds.iter().map(|it| &it["metadata"]["annotations"]) {
         assert_eq!(annotations["helm.sh/resource-policy"], "keep");
         assert_eq!(annotations["kustomize.toolkit.fluxcd.io/prune"], "disabled");

@@ -29,18 +29,20 @@ fn the_chart_knows_the_referenceable_kinds_and_deploy_is_the_chart() {
 }
 
 #[test]
-fn the_argo_cd_patch_holds_the_health_script() {
-    let mut patch = "# Generated from health.lua by `PADDOCK_BLESS=1 cargo test`.
+fn the_argo_cd_patch_holds_the_health_scripts() {
+    let mut patch = "# Generated from the Lua files beside it by `PADDOCK_BLESS=1 cargo test`.
 apiVersion: v1
 kind: ConfigMap
 metadata:
   name: argocd-cm
 data:
-  resource.customizations.health.eks.paddock.dev_NodeGroup: |
 "
     .to_owned();
-    for line in read("deploy/argocd/health.lua").lines() {
-        patch.extend([format!("    {line}").trim_end(), "\n"]);
+    for (kind, script) in [("NodeGroup", "health"), ("RolloutPlan", "fleet-health"), ("Freeze", "fleet-health")] {
+        patch += &format!("  resource.customizations.health.eks.paddock.dev_{kind}: |\n");
+        for line in read(&format!("deploy/argocd/{script}.lua")).lines() {
+            patch.extend([format!("    {line}").trim_end(), "\n"]);
+        }
     }
     assert_current("deploy/argocd/argocd-cm.yaml", &patch);
 }

@@ -11,7 +11,8 @@ use crate::support::*;
 /// Runs the script out of the `argocd-cm` patch, without the libraries that Argo CD withholds.
 fn argo_health(group: &Value) -> Value {
     let patch = read("deploy/argocd/argocd-cm.yaml").value();
-    let script = patch["data"]["resource.customizations.health.eks.paddock.dev_NodeGroup"].text();
+    let script =
+        patch["data"][format!("resource.customizations.health.eks.paddock.dev_{}", group["kind"].text())].text();
     let lua = Lua::new_with(StdLib::TABLE, LuaOptions::default()).unwrap();
     lua.globals().set("obj", lua.to_value(group).unwrap()).unwrap();
     lua.from_value(lua.load(script).eval().unwrap()).unwrap()
@@ -87,7 +88,7 @@ fn a_ready_group_that_waits_on_purpose_holds_up_no_argo_cd_sync() {
 }
 
 #[test]
-fn a_group_that_does_not_exist_is_never_healthy_to_argo_cd() {
+fn a_group_that_does_not_exist_and_waits_for_no_stage_is_not_healthy_to_argo_cd() {
     let w = World::start();
     let mut paused = node_group("paused", "");
     paused["metadata"]["annotations"] = json!({"paddock.dev/paused": "true"});
@@ -99,6 +100,46 @@ fn a_group_that_does_not_exist_is_never_healthy_to_argo_cd() {
 
     w.create("waiting", "providerConfigRef: {name: nowhere}");
     assert_health(&w.wait_reason("waiting", "WaitingForProviderConfig"), "Progressing", "nowhere");
+}
+
+/// An object at generation 2. Each condition is written `Type=Status/Reason`.
+fn reporting(kind: &str, observed: i64, conditions: &str) -> Value {
+    let conditions = conditions.split_whitespace().map(|text| {
+        let parts: Vec<_> = text.split(['=', '/']).collect();
+        json!({"type": parts[0], "status": parts[1], "reason": parts[2], "message": "why"})
+    });
+    let status = json!({"observedGeneration": observed, "conditions": conditions.collect::<Value>()});
+    json!({"kind": kind, "metadata": {"generation": 2}, "status": status})
+}
+
+#[test]
+fn a_freeze_or_a_stage_holds_up_no_argo_cd_sync_and_hides_no_fault() {
+    for (conditions, health, says) in [
+        ("Ready=True/Available Synced=False/Frozen", "Healthy", "Frozen"),
+        ("Ready=True/Available Synced=False/WaitingForStage", "Healthy", "WaitingForStage"),
+        ("Ready=False/Pending Synced=False/WaitingForStage", "Healthy", "WaitingForStage"),
+        ("Ready=False/Degraded Synced=False/WaitingForStage", "Degraded", "Degraded"),
+        ("Ready=False/Degraded Synced=False/Frozen", "Degraded", "Degraded"),
+    ] {
+        assert_health(&reporting("NodeGroup", 2, conditions), health, says);
+    }
+}
+
+#[test]
+fn a_plan_or_a_freeze_is_healthy_to_argo_cd_once_it_is_in_effect() {
+    for kind in ["RolloutPlan", "Freeze"] {
+        for (observed, conditions, health, says) in [
+            (-1, "", "Progressing", "this generation"),
+            (1, "Ready=True/Available", "Progressing", "this generation"),
+            (1, "Stalled=True/InvalidSpec", "Progressing", "this generation"),
+            (2, "", "Progressing", "to report"),
+            (2, "Ready=False/Pending", "Progressing", "Pending: why"),
+            (2, "Ready=True/Available Stalled=False/Available", "Healthy", "Available: why"),
+            (2, "Ready=False/InvalidSpec Stalled=True/InvalidSpec", "Degraded", "InvalidSpec: why"),
+        ] {
+            assert_health(&reporting(kind, observed, conditions), health, says);
+        }
+    }
 }
 
 #[test]
