@@ -27,7 +27,9 @@ fn settle(w: &World, name: &str) -> Value {
 fn every_example_is_valid() {
     let w = World::idle();
     let ran = w.paddock(&["validate", "--output", "json", "examples"]);
-    assert!(ran.exits(0).value()["checked"].as_u64().unwrap() >= manifests().len() as u64);
+    let report = ran.exits(0).value();
+    assert!(report["checked"].as_u64().unwrap() >= manifests().len() as u64);
+    assert_eq!(report["warnings"], json!([]));
 }
 
 #[test]
@@ -101,4 +103,35 @@ fn the_provider_config_leads_to_another_account() {
     w.apply(example("provider-config").replace("team-data", &w.namespace));
     w.wait_synced("analytics");
     assert_eq!((other.groups().len(), w.aws.groups().len()), (1, 0));
+}
+
+/// The fleet is never stored, since its plan and its freeze would reach beyond this test.
+#[test]
+fn the_fleet_is_admitted_and_each_group_falls_in_the_stage_of_its_label() {
+    let w = World::idle();
+    let objects = w.kubectl(&["kustomize", "examples/fleet"]).exits(0).documents();
+    let warned_of = |objects: &[Value]| {
+        let lines: String = objects.iter().map(|object| format!("--- {object}\n")).collect();
+        let ran = run_with_input(w.command("paddock").args(["validate", "--output", "json", "-"]), lines);
+        let report = ran.exits(0).value();
+        assert_eq!(report["checked"], 10);
+        report["warnings"].items().iter().map(|it| it["line"].as_u64().unwrap() as usize - 1).collect::<Vec<_>>()
+    };
+    assert_eq!(warned_of(&objects), [0; 0]);
+    for object in &objects {
+        if let Some(namespace) = object["metadata"]["namespace"].as_str() {
+            w.kube.create_namespace(namespace).unwrap();
+        }
+        w.kube.dry_run(object).unwrap();
+    }
+
+    // Without a stage, exactly its groups have none.
+    let plan = objects.iter().position(|it| it["kind"] == "RolloutPlan").unwrap();
+    for (stage, count) in [("dev", 2), ("staging", 2), ("prod", 4)] {
+        let mut lacking = objects.clone();
+        lacking[plan]["spec"]["stages"].as_array_mut().unwrap().retain(|it| it["name"] != stage);
+        let labels: Vec<_> =
+            warned_of(&lacking).iter().map(|at| objects[*at]["metadata"]["labels"]["stage"].text()).collect();
+        assert_eq!(labels, vec![stage; count]);
+    }
 }
