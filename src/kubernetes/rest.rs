@@ -163,7 +163,7 @@ impl Collection {
         self.scan(client, params, part, take).await
     }
 
-    /// The same, up to the end of the page in which `take` has had enough. `params` may set the size of a page.
+    /// The same, up to the end of the page in which `take` has had enough.
     pub async fn scan(
         &self,
         client: &Client,
@@ -171,8 +171,7 @@ impl Collection {
         part: Part,
         mut take: impl FnMut(Object<'_>) -> ControlFlow<()>,
     ) -> kube::Result<String> {
-        let limit = params.limit.unwrap_or(PAGE_SIZE);
-        let (mut params, mut has_enough) = (params.limit(limit), false);
+        let (mut params, mut has_enough) = (params.limit(PAGE_SIZE), false);
         loop {
             let each = |object: Object<'_>| has_enough = has_enough || take(object).is_break();
             let [version, next] = self.page(client, &params, part, each).await?;
@@ -181,6 +180,18 @@ impl Collection {
                 return version.ok_or_else(|| malformed("the list has no resource version"));
             }
         }
+    }
+
+    /// Shows each object as the API server's cache has it, in one reply. That may be a moment old, and spares the
+    /// server reading and decoding every object from etcd.
+    pub async fn list_cached(
+        &self,
+        client: &Client,
+        labels: Option<&str>,
+        take: impl FnMut(Object<'_>),
+    ) -> kube::Result<()> {
+        let params = ListParams { label_selector: labels.map(Into::into), ..ListParams::default() }.match_any();
+        self.page(client, &params, Part::Whole, take).await.map(drop)
     }
 
     /// Whether the objects can be listed, at the cost of one.

@@ -1,4 +1,4 @@
-//! `paddock status`, over statuses that are written by hand.
+//! `paddock status`, with no controller running: each test writes the statuses.
 
 use std::net::TcpListener;
 use std::sync::Arc;
@@ -44,6 +44,7 @@ fn fleet() -> World {
     store(&w, "late", late);
     store(&w, "odd", json!({"upgrade": {"behindSince": "never"}, "stage": {"name": "a\nb"}}));
     w.create("unseen", "");
+    w.wait_until("the API server's cache", || w.paddock(&["status"]).stdout.contains("unseen"));
     w
 }
 

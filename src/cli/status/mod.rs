@@ -3,13 +3,11 @@
 mod row;
 mod table;
 
-use std::ops::ControlFlow;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use jiff::Timestamp;
-use kube::api::ListParams;
 use serde::Serialize;
 
 use self::row::Row;
@@ -18,12 +16,11 @@ use crate::api::NodeGroup;
 use crate::controller::options::object_name;
 use crate::kubernetes::error::{code, describe, within};
 use crate::kubernetes::path::Collection;
-use crate::kubernetes::rest::{self, Object, Part};
+use crate::kubernetes::rest::{self, Object};
 use crate::preview::Kubernetes;
 
 /// How long the API server has for its first answer. The list itself may take longer.
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
-const PAGE_SIZE: u32 = 2500;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -103,16 +100,14 @@ async fn read(kubernetes: &Kubernetes, namespace: Option<&str>, args: &Args) -> 
     within(FIRST_ANSWER, probe).await.map_err(|error| anyhow!("{error}"))??;
 
     let mut report = Report::default();
-    let params = ListParams { label_selector: args.selector.clone(), ..ListParams::default() }.limit(PAGE_SIZE);
     let take = |object: Object<'_>| {
         let row = Row::from(object);
         report.summary.count(&row);
         if !args.behind || row.behind_since.is_some() {
             report.groups.push(row);
         }
-        ControlFlow::Continue(())
     };
-    groups.scan(client, params, Part::Whole, take).await.map_err(|error| explain(&error, namespace))?;
+    groups.list_cached(client, args.selector.as_deref(), take).await.map_err(|error| explain(&error, namespace))?;
     report.groups.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
     Ok(report)
 }
