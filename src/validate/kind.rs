@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use kube::core::cel::Validator;
+use kube::core::cel::{CompiledSchema, Validator, compile_schema};
 use serde_json::Value;
 
 use super::suggest::clip;
@@ -14,6 +14,8 @@ static NODE_GROUP: LazyLock<Value> = LazyLock::new(|| schema::of_object(&crd::no
 static PROVIDER_CONFIG: LazyLock<Value> = LazyLock::new(|| schema::of_object(&crd::provider_config()));
 static ROLLOUT_PLAN: LazyLock<Value> = LazyLock::new(|| schema::of_object(&crd::rollout_plan()));
 static FREEZE: LazyLock<Value> = LazyLock::new(|| schema::of_object(&crd::freeze()));
+static ROLLOUT_PLAN_RULES: LazyLock<CompiledSchema> = LazyLock::new(|| compile_schema(&ROLLOUT_PLAN));
+static FREEZE_RULES: LazyLock<CompiledSchema> = LazyLock::new(|| compile_schema(&FREEZE));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -49,14 +51,15 @@ impl Kind {
         match self {
             Self::NodeGroup => stated(checks::Kind::NodeGroup),
             Self::ProviderConfig => stated(checks::Kind::ProviderConfig),
-            Self::RolloutPlan | Self::Freeze if fits_schema => run_cel(self.schema(), object),
+            Self::RolloutPlan if fits_schema => run_cel(&ROLLOUT_PLAN_RULES, object),
+            Self::Freeze if fits_schema => run_cel(&FREEZE_RULES, object),
             Self::RolloutPlan | Self::Freeze => Vec::new(),
         }
     }
 }
 
-fn run_cel(schema: &Value, object: &Value) -> Vec<Fault> {
-    let errors = Validator::new().validate(schema, object, None).err().map(|errors| errors.into_vec());
+fn run_cel(rules: &CompiledSchema, object: &Value) -> Vec<Fault> {
+    let errors = Validator::new().validate_compiled(rules, object, None).err().map(|errors| errors.into_vec());
     let faults = errors.into_iter().flatten().map(|error| {
         // The library writes a map's key as it does a field.
         let path = match error.field_path.split_once(".matchLabels.") {
