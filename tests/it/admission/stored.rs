@@ -1,6 +1,6 @@
 //! A rule that comes with an upgrade must not trap an object that is already stored.
 
-use super::{cases, refusal};
+use super::cases;
 use crate::generated::definitions;
 use crate::support::*;
 
@@ -16,7 +16,8 @@ fn no_rule_blocks_the_status_or_the_finalizer_of_an_object_that_is_older_than_it
     let probe = objects[0].clone();
 
     w.apply(&lax);
-    w.wait_until("the rules to be gone", || refusal(&w, &probe).is_none());
+    // While it changes schemas, the API server may answer 503.
+    w.wait_until("the rules to be gone", || w.kube.dry_run(&probe).is_ok());
     let mut names = Vec::new();
     // What the schema itself refuses was never stored.
     for (index, mut object) in objects.into_iter().enumerate() {
@@ -26,7 +27,7 @@ fn no_rule_blocks_the_status_or_the_finalizer_of_an_object_that_is_older_than_it
     assert!(names.len() > 200, "{}", names.len());
 
     w.apply(&strict);
-    w.wait_until("the rules to be back", || refusal(&w, &probe).is_some());
+    w.wait_until("the rules to be back", || w.kube.dry_run(&probe).is_err_and(|error| error.status == 422));
     for name in &names {
         w.patch_status(name, "observedGeneration: 1");
         w.patch(name, "metadata: {finalizers: null}");
