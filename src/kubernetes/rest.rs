@@ -182,6 +182,18 @@ impl Collection {
         }
     }
 
+    /// Shows each object as the API server's cache has it, in one reply. That may be a moment old, and spares the
+    /// server reading and decoding every object from etcd.
+    pub async fn list_cached(
+        &self,
+        client: &Client,
+        labels: Option<&str>,
+        take: impl FnMut(Object<'_>),
+    ) -> kube::Result<()> {
+        let params = ListParams { label_selector: labels.map(Into::into), ..ListParams::default() }.match_any();
+        self.page(client, &params, Part::Whole, take).await.map(drop)
+    }
+
     /// Whether the objects can be listed, at the cost of one.
     pub async fn probe(&self, client: &Client, labels: Option<&str>) -> kube::Result<()> {
         let params = ListParams { label_selector: labels.map(Into::into), ..ListParams::default() }.limit(1);
