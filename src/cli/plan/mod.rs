@@ -117,7 +117,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 /// What only the controller would refuse is left to the plan, which knows the real values.
 fn report_bad_input(loaded: &Loaded) -> bool {
     let refused: Vec<_> = loaded.findings.iter().filter(|finding| finding.fault.stops_a_plan()).collect();
-    refused.iter().for_each(|finding| output::rendered_remark(&super::validate::render(finding)));
+    let shown = loaded.warnings.iter().chain(refused.iter().copied());
+    shown.for_each(|finding| output::rendered_remark(&super::validate::render(finding)));
     loaded.errors.iter().for_each(output::error);
     !refused.is_empty() || !loaded.errors.is_empty()
 }

@@ -9,6 +9,7 @@ use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
 use crate::api::node_group::ManagementPolicy;
+use crate::api::scope::Labels;
 use crate::api::upgrade::{Revision, StageReport};
 use crate::api::{NodeGroup, NodeGroupSpec, Reason, annotation};
 use crate::engine::promotion::{Member, Part};
@@ -24,6 +25,8 @@ use crate::model::State;
 struct Known {
     /// By the group's name.
     members: BTreeMap<Box<str>, Box<Member>>,
+    /// Most groups have the same few, and a map takes more memory than the rest of a member.
+    labels: BTreeSet<Arc<Labels>>,
     /// The list is whole, and its watch is open.
     is_listed: bool,
 }
@@ -72,10 +75,21 @@ impl Known {
         };
         let is_news = self.members.get(object.as_str()).map(|known| &**known) != member.as_ref();
         match member {
-            Some(member) => self.members.insert(object.into(), member.into()),
+            Some(member) => {
+                let labels = self.shared(member.labels);
+                self.members.insert(object.into(), Member { labels, ..member }.into())
+            }
             None => self.members.remove(object.as_str()),
         };
         is_news && self.is_listed
+    }
+
+    fn shared(&mut self, labels: Arc<Labels>) -> Arc<Labels> {
+        if self.labels.len() > 2 * self.members.len() {
+            self.labels.retain(|labels| Arc::strong_count(labels) > 1);
+        }
+        self.labels.insert(labels.clone());
+        self.labels.get(&labels).cloned().unwrap_or(labels)
     }
 }
 
@@ -111,7 +125,7 @@ pub fn member(object: &Object<'_>, label_keys: &BTreeSet<String>) -> Option<Memb
         name: name(object),
         namespace: object.namespace.clone(),
         plan,
-        labels: label_keys.iter().filter_map(label).collect(),
+        labels: Arc::new(label_keys.iter().filter_map(label).collect()),
         part,
         is_unheard: report.is_none() && part == Part::Counts && !is_stuck,
         report: report.map(|report| StageReport { plan: String::new(), stale: report.stale || !is_current, ..report }),

@@ -1,4 +1,4 @@
-//! The NodeGroups that are watched. Each is kept as compact JSON and decoded for a pass, which takes a fraction of the
+//! The NodeGroups that are watched. Each is kept as compressed JSON and decoded for a pass, which takes a fraction of the
 //! memory of the decoded form and lets an object that does not decode be kept like any other.
 
 use std::collections::HashMap;

@@ -1,5 +1,7 @@
 //! All that a plan knows of one of its groups.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use crate::api::rollout_plan::{Line, LineStatus};
@@ -14,7 +16,7 @@ pub struct Member {
     pub name: String,
     pub namespace: String,
     pub plan: String,
-    pub labels: Labels,
+    pub labels: Arc<Labels>,
     pub part: Part,
     /// `None` where its status is lost, restored, or for another plan.
     pub report: Option<StageReport>,

@@ -1,5 +1,7 @@
 //! What each stage is offered, as tables. A release is a number, and time is in hours.
 
+use std::sync::Arc;
+
 use paddock_dev::json::{Doc, Lenient, merge};
 use serde_json::json;
 
@@ -57,7 +59,7 @@ fn member(text: &str) -> Member {
     let member = Member {
         name: name.into(),
         namespace: if has("tenant") { "tenant" } else { "platform" }.into(),
-        labels: [("stage".into(), stage.into())].into(),
+        labels: Arc::new([("stage".into(), stage.into())].into()),
         part: if has("paused") {
             Part::Paused
         } else if has("observed") {

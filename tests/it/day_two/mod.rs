@@ -3,8 +3,8 @@
 mod asg_tags;
 mod budget;
 mod midway;
-pub mod policies;
-mod replacement;
+mod policies;
+pub mod replacement;
 mod upgrades;
 mod windows;
 

@@ -31,7 +31,8 @@ fn a_replacement_keeps_seven_of_eight_ready_and_leaves_no_mark() {
     w.assert_quiet();
     let (requests, _) = (cluster.proxy.requests().len(), w.aws.take_calls());
     w.wait_polls(3);
-    assert_eq!(w.aws.counts().into_keys().collect::<Vec<_>>(), ["DescribeNodegroup"]);
+    let is_shared = |operation: &String| ["DescribeCluster", "GetParameter"].contains(&operation.as_str());
+    assert_eq!(w.aws.counts().into_keys().filter(|it| !is_shared(it)).collect::<Vec<_>>(), ["DescribeNodegroup"]);
     assert_eq!(cluster.proxy.requests().len(), requests);
 }
 

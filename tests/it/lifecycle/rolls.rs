@@ -103,10 +103,8 @@ fn a_release_of_the_next_minor_needs_its_version_in_the_same_call() {
     let w = unhurried_world();
     w.settled("workers", "forProvider: {version: '1.32'}");
     w.edit("workers", "forProvider: {version: null, releaseVersion: 1.33.0-20250704}");
-    assert_contains(message(&w.wait_reason("workers", "Rejected")), &["is not valid for kubernetes version 1.32"]);
-    w.assert_quiet();
-    only_roll(&w);
-    w.aws.take_calls();
+    w.wait_says("workers", "InvalidSpec", "is for Kubernetes 1.33, and the group is to run 1.32");
+    assert!(w.aws.writes().is_empty());
 
     w.edit("workers", "forProvider: {version: '1.33', forceUpdateVersion: true}");
     w.wait_synced("workers");
@@ -123,7 +121,8 @@ fn no_kubernetes_version_is_read_from_a_release() {
     w.aws.add_cluster("old", "1.24");
     w.settled("rocket", "forProvider: {amiType: BOTTLEROCKET_x86_64}");
     w.settled("windows", "forProvider: {clusterName: old, amiType: WINDOWS_CORE_2022_x86_64}");
-    for (name, release, version) in [("rocket", "1.47.0-abcdef12", "1.33"), ("windows", "1.24-2023.02.14", "1.24")] {
+    let recent = jiff::Timestamp::now().strftime("1.24-%Y.%m.%d").to_string();
+    for (name, release, version) in [("rocket", "1.47.0-abcdef12", "1.33"), ("windows", &recent, "1.24")] {
         w.edit(name, json!({"forProvider": {"releaseVersion": release}}));
         assert_eq!(w.wait_synced(name)["status"]["atProvider"]["releaseVersion"], release);
         assert_eq!(only_roll(&w)["version"], version);

@@ -85,6 +85,17 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: paddock}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: paddock}
+subjects: [{kind: ServiceAccount, name: paddock, namespace: $NS}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: $NS}
+rules: [{apiGroups: [eks.paddock.dev], resources: [freezes, rolloutplans], verbs: [get, list, watch]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: $NS}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: $NS}
 subjects: [{kind: ServiceAccount, name: paddock, namespace: $NS}]",
     );
     let proxy = Proxy::start(&w.plane.service_account_kubeconfig(&w.namespace, "paddock").unwrap()).unwrap();

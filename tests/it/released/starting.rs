@@ -34,7 +34,7 @@ fn old_crds_and_old_rbac_are_named_with_what_to_apply() {
     let limited = w.plane.service_account_kubeconfig(&w.namespace, "paddock").unwrap();
     let said =
         w.wait("the role to count", || Some(refusal(&w, &limited)).filter(|said| said.contains("RBAC does not")));
-    assert_contains(&said, &["patch nodegroups or update nodegroups/status", "kubectl apply -k deploy"]);
+    assert_contains(&said, &["patch nodegroups or update nodegroups/status or list freezes", "kubectl apply -k deploy"]);
 
     let current = definitions().remove(0);
     let mut old = current.clone();
@@ -48,6 +48,12 @@ fn old_crds_and_old_rbac_are_named_with_what_to_apply() {
     assert_contains(&said, &advice);
 
     w.apply(&current);
+    w.delete("CustomResourceDefinition/freezes.eks.paddock.dev");
+    let refused = || Some(refusal(&w, w.proxy.kubeconfig())).filter(|said| said.contains("is not installed"));
+    w.wait_gone("CustomResourceDefinition/freezes.eks.paddock.dev");
+    assert_contains(&w.wait("the kind to go", refused), &["freezes.eks.paddock.dev", advice[2]]);
+
+    w.kube.install_crds(&definitions()).unwrap();
     w.run();
     w.settled("workers", "");
 }

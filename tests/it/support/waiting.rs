@@ -4,7 +4,9 @@ use std::{fmt::Write, time::Instant};
 
 use jiff::Timestamp;
 
-use super::{Lenient, POLL_INTERVAL, Value, World, condition, is_current, is_synced, is_true, message, poll, reason};
+use super::{
+    Lenient, POLL_INTERVAL, Value, World, condition, is_current, is_synced, is_true, json, message, poll, reason,
+};
 
 impl World {
     /// Waits until `ask` has an answer. It gives up at once if the controller has ended by itself.
@@ -107,9 +109,20 @@ impl World {
         };
         let aws_writes = self.aws.writes().len();
         self.wait_polls(2);
-        let (kube_writes, versions_before) = (self.proxy.writes().len(), versions());
-        let since = Timestamp::now();
-        self.wait_polls(polls);
+        // Some groups hear of a new release or control plane only after ten polls, and say so then.
+        let newest = || -> Vec<Value> {
+            let groups = self.kube.list("NodeGroup").unwrap();
+            let upgrades = groups.iter().map(|it| &it["status"]["upgrade"]);
+            upgrades.map(|it| json!([it["clusterVersion"], it["latestRelease"]])).collect()
+        };
+        let mut tries = 0..3;
+        let (kube_writes, versions_before, since) = loop {
+            let (known, start) = (newest(), (self.proxy.writes().len(), versions(), Timestamp::now()));
+            self.wait_polls(polls);
+            if newest() == known || tries.next().is_none() {
+                break start;
+            }
+        };
         if let Some(write) = self.aws.writes().get(aws_writes) {
             panic!("not quiet: {write}");
         }
