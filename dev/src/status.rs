@@ -9,7 +9,7 @@ const RECONCILING: &str = "WaitingForReference WaitingForParameter WaitingForPro
                            WaitingForTurn Creating Updating Replacing Draining Deleting AwsError";
 const STALLED: &str = "InvalidSpec AmbiguousSelector ImmutableField NotOwned NotAllowed AccessDenied Rejected \
                        CreateFailed UpdateFailed DeleteFailed DrainBlocked RolledBack NoClusterAccess InternalError";
-const AT_REST: &str = "InSync Paused WaitingForWindow WaitingForApproval Soaking Drifted";
+const AT_REST: &str = "InSync Paused WaitingForWindow WaitingForApproval Soaking WaitingForStage Frozen Drifted";
 
 /// Null if it is absent.
 pub fn condition<'a>(group: &'a Value, kind: &str) -> &'a Value {

@@ -17,7 +17,9 @@ const ROLLBACK_PERIOD: SignedDuration = SignedDuration::from_hours(7 * 24);
 impl UpgradeMemory {
     /// Once the control plane has been rolled back, its next upgrade is a new target.
     pub(super) fn end_lowering(&mut self, cluster: Option<&String>, now: Timestamp) {
-        self.lowered.take_if(|lowered| lowered.until.is_some_and(|until| until <= now));
+        if let Some(lowered) = self.lowered.as_mut().filter(|it| it.until.is_some_and(|until| until <= now)) {
+            (lowered.version, lowered.until) = (None, None);
+        }
         if let Some((lowered, cluster)) = self.lowered.as_mut().zip(cluster) {
             lowered.version.take_if(|version| is_later_version(version, cluster));
         }
@@ -46,13 +48,15 @@ impl Planner<'_> {
 
     pub fn was_lowered_from_release(&mut self, group: &Group, release: &str) -> Flow<bool> {
         self.recall_lowering(group)?;
-        let Some(lowered) = self.plan.memory.upgrade.lowered.as_mut().filter(|it| it.until.is_none()) else {
-            return Ok(false);
-        };
+        let Some(lowered) = self.plan.memory.upgrade.lowered.as_mut() else { return Ok(false) };
         // Whoever lowered the version chose its release too, over what was there to take at the time.
         let left = lowered.release.get_or_insert_with(|| release.into());
         if is_later_release(group.config.ami_type.as_deref().unwrap_or_default(), release, left) {
             return Ok(false);
+        }
+        // The wait for the version says that the lowering is only suspected.
+        if lowered.until.is_some() && self.spec.follows_cluster() {
+            return Ok(true);
         }
         let message = format!(
             "someone has lowered {}, so it waits for a newer release than {release}; to take that now, {TO_TRY_NOW}",

@@ -98,11 +98,24 @@ impl Planner<'_> {
             let message = format!("the replacement of {} was rolled back{cause}; {way_out}", group.id);
             return Err(Reason::RolledBack.because(message).into());
         }
+        if !wants_nodes && !self.plan.memory.drain.retry && self.may_be_offered_again(rejected, group) {
+            return Ok(());
+        }
         let why = Reason::Updating.because(format!("forgetting the target that {} was rolled back from", group.id));
         if !self.store(DrainTag { rejected: None, ..tag }, why.clone())? {
             return Err(why.into());
         }
         Ok(())
+    }
+
+    /// A plan that is new, or has lost its status, offers nothing for a while. That is no change of target.
+    fn may_be_offered_again(&self, rejected: &Rejection, group: &Group) -> bool {
+        let follows = self.spec.follows_releases() || self.spec.follows_cluster();
+        self.is_in_plan()
+            && follows
+            && !rejected.release.as_ref().is_some_and(|release| self.plan_blocks(release))
+            && self.desired.config.release_version.is_none()
+            && rejected.target == self.written_target(Some(group))
     }
 
     fn is_still_wanted(&mut self, rejected: &Rejection, old: &Group, diff: &Diff) -> Flow<bool> {

@@ -24,6 +24,10 @@ impl WantedRoll {
         self.differences.iter().any(|difference| difference.field == field)
     }
 
+    fn has_written_change(&self) -> bool {
+        !self.by_policy || self.changes(Field::LaunchTemplateVersion) || self.changes(Field::LaunchTemplateData)
+    }
+
     pub fn step(&self, group: &Group) -> Step {
         let why = Reason::Updating.because(format!("rolling the nodes: {}", in_words(&self.differences)));
         Step::new(&group.id, Write::Roll(self.roll.clone()), why)
@@ -53,9 +57,12 @@ impl WantedRoll {
 impl Planner<'_> {
     /// A value or a lookup is missing, so the roll that is planned may be only part of the one that is wanted.
     pub fn may_miss_a_difference(&self) -> bool {
+        self.policies.is_unsure || self.lacks_a_fact()
+    }
+
+    fn lacks_a_fact(&self) -> bool {
         let facts = self.facts;
         !self.knows_what_rolls()
-            || self.policies.is_unsure
             || facts.cluster.as_ref().is_some_and(Result::is_err)
             || facts.own_template.as_ref().is_some_and(Result::is_err)
             || facts.releases.values().any(Result::is_err)
@@ -123,6 +130,8 @@ impl Planner<'_> {
         let attempt = self.plan.memory.attempt(Action::Roll, group.id.name());
         let Some(attempt) = attempt.filter(|_| !self.may_miss_a_difference()) else { return Ok(()) };
         self.plan.outlook.wants_failed_roll = wanted.is_some_and(|wanted| wanted.is_target_of(attempt, group));
+        // A written change that failed must not go on to the next group because a release has joined it.
+        self.plan.outlook.wants_place |= attempt.has_failed && wanted.is_some_and(WantedRoll::has_written_change);
         if wanted.is_some() || self.is_busy(group) {
             return Ok(());
         }
@@ -160,11 +169,14 @@ impl Planner<'_> {
         let memory = &self.plan.memory;
         let last = memory.state_of(Action::Roll, group.id.name());
         let is_unfinished = last.is_some_and(|state| !matches!(state, AttemptState::Confirmed | AttemptState::Lifted));
-        if is_unfinished && memory.previous(&step).is_none() && self.may_miss_a_difference() {
-            // It only looks like a new request, and must not get new tries.
-            return Ok(());
-        }
         let has_failed = memory.previous(&step).is_some_and(|attempt| attempt.has_failed);
+        if is_unfinished && memory.previous(&step).is_none() {
+            // It may only look like a new request, and must then not get new tries.
+            if self.lacks_a_fact() {
+                return Ok(());
+            }
+            self.await_offer(&what)?;
+        }
         self.check_capacity_block(group, &what)?;
         // Two groups whose rolls have both failed must not bar each other's retries.
         let by_policy = wanted.by_policy && !has_failed;

@@ -37,6 +37,10 @@ impl<'a> Planner<'a> {
         plan.spec.stages.get(*index)
     }
 
+    pub fn plan_blocks(&self, release: &str) -> bool {
+        matches!(&self.at.orders.membership, Membership::Stage(plan, _) if plan.spec.blocks(release))
+    }
+
     fn plan_name(&self) -> String {
         format!("the RolloutPlan {}", self.spec.rollout_plan().unwrap_or_default())
     }
@@ -77,6 +81,18 @@ impl<'a> Planner<'a> {
             }
             None => Ok(served),
         }
+    }
+
+    fn has_no_plan(&self) -> bool {
+        matches!(self.at.orders.membership, Membership::Missing | Membership::NoStage)
+    }
+
+    /// Holds while there is a plan that has yet to say which release it would add to `what`.
+    pub fn await_offer(&mut self, what: &str) -> Flow {
+        if !self.policies.is_unsure || self.has_no_plan() {
+            return Ok(());
+        }
+        Ok(self.offering().map(drop).map_err(|cause| waits(what, &cause))?)
     }
 
     pub fn follow(&mut self, followed: Followed) {
@@ -130,9 +146,8 @@ impl<'a> Planner<'a> {
             Ok(served) => served,
             Err(cause) => {
                 // With no plan at all, only a failure must not be forgotten for want of an offer.
-                let has_no_plan = matches!(self.at.orders.membership, Membership::Missing | Membership::NoStage);
                 let has_failed = self.plan.history.first().is_some_and(|last| last.outcome.is_failure());
-                self.policies.is_unsure |= !has_no_plan || has_failed;
+                self.policies.is_unsure |= !self.has_no_plan() || has_failed;
                 what.filter(|_| self.own_stage().is_some())
                     .iter()
                     .for_each(|it| self.policy_waits(waits(it, &cause), None));

@@ -37,16 +37,24 @@ pub(super) fn take_in(sighting: &Sighting<'_>, group: &Group, status: &mut NodeG
     }
 
     let spec = &sighting.object.spec.for_provider;
-    let roll = status.memory.state_of(Action::Roll, name);
-    let is_ours = matches!(roll, Some(AttemptState::Sent | AttemptState::Accepted | AttemptState::Succeeded));
+    // A roll whose result has been seen already explains no further change.
+    let is_ours = status.memory.attempt(Action::Roll, name).is_some_and(|roll| match roll.state {
+        AttemptState::Succeeded => roll.at > ran.at,
+        state => matches!(state, AttemptState::Sent | AttemptState::Accepted),
+    });
     let lowered = &mut status.memory.upgrade.lowered;
-    lowered.take_if(|it| it.version.as_ref().zip(seen.version.as_ref()).is_none_or(|(a, b)| !is_later_version(a, b)));
+    let is_over = |it: &mut Lowered| match it.version.as_ref().zip(seen.version.as_ref()) {
+        Some((left, own)) => !is_later_version(left, own),
+        None => !seen.has_image_of(&ran),
+    };
+    lowered.take_if(is_over);
     if seen.is_lower_than(&ran) && (is_same_group || is_written(spec, &ran, &seen)) {
         revisions::note_rollback(&mut status.history, time.now);
         if !is_ours && !is_written(spec, &ran, &seen) {
-            let version = lowered.take().and_then(|earlier| earlier.version);
             let now = lowering(&ran, &seen);
-            *lowered = Some(Lowered { version: version.or(now.version.clone()), ..now });
+            let earlier =
+                lowered.take().filter(|it| it.version.is_some() && (it.until.is_none() || now.version.is_none()));
+            *lowered = Some(Lowered { release: now.release.clone(), ..earlier.unwrap_or(now) });
         }
     }
     if let Some(upgrade) = status.upgrade.as_mut().filter(|_| !seen.has_image_of(&ran)) {

@@ -138,6 +138,7 @@ fn a_group_that_is_degraded_or_empty_or_paused_proves_nothing_and_is_named() {
     wait_delay("not healthy");
     w.annotate("staging-0", "paddock.dev/paused", "true");
     w.wait_reason("staging-0", "Paused");
+    w.wait_says("prod-0", "WaitingForStage", "has yet to prove a newer release");
     w.assert_quiet();
     assert!(w.rolled_to("prod-0").is_empty(), "pausing staging lets nothing past it");
 
