@@ -17,7 +17,7 @@ const NO_ROOM: &str = "AsgInstanceLaunchFailures";
 const SOMEONE_ELSE: &str = "elsewhere/platform/workers";
 
 impl World {
-    pub async fn take(&mut self, step: Step) {
+    pub async fn carry_out(&mut self, step: Step) {
         self.state.lock().note(format_args!("{step:?}"));
         match step {
             Step::Run(passes, pause) => {
@@ -92,6 +92,7 @@ impl State {
                     self.meddle(meddling, group);
                 }
             }
+            Step::Freeze(freezing) => self.freezes.take(freezing, sim.now()),
             Step::Squat(owned) => {
                 let tags = if owned { json!({OWNER_TAG: SOMEONE_ELSE}) } else { json!({"foreign": "x"}) };
                 sim.add_group(self.wish().name(), json!({"tags": tags}));
@@ -126,7 +127,7 @@ impl State {
             Step::SizeLags(lags) => sim.configure(|it| it.size_lags = Duration::from_secs(if lags { 100 } else { 0 })),
             Step::Deny(operation) => _ = sim.inject(Fault::deny().on(operation)),
             Step::Allow => sim.clear_faults(),
-            Step::Trap(skip, mishap) => self.mishaps.trap = Some((skip, mishap)),
+            Step::Trap(skip, mishap) => self.mishaps.wire.trap = Some((skip, mishap)),
             Step::Throttle(times) => _ = sim.inject(Fault::throttle().times(times)),
             Step::StaleGroup(reads) => self.mishaps.stale_groups = reads,
             Step::StaleObject(age) => self.mishaps.stale_object = age,

@@ -7,6 +7,8 @@ use paddock_dev::json::Lenient;
 use paddock_dev::sim::CLUSTER;
 use paddock_dev::status::{is_current, is_synced, is_true, message, reason};
 
+use super::freezes::Freezing;
+use super::player::Playable;
 use super::referee::{Ruling, require};
 use super::steps::Step;
 use super::wish::{has_failed, name};
@@ -19,8 +21,9 @@ const STATE_THE_SETTINGS: &str = "forProvider: {launchTemplate: {data: {keyName:
                                   blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 200}}]}}}";
 
 impl World {
-    pub async fn end(&mut self) {
+    pub async fn come_to_rest(&mut self) {
         self.heal().await;
+        self.thaw().await;
         self.settle_deletions().await;
         self.for_each(|_| Some(Step::Edit("{deletionPolicy: Delete, managementPolicies: null}"))).await;
         self.settle().await;
@@ -35,6 +38,17 @@ impl World {
         self.stays_quiet().await;
         self.for_each(|_| Some(Step::Delete)).await;
         self.settle().await;
+    }
+
+    /// What a Freeze does not hold must arrive while it lasts.
+    async fn thaw(&mut self) {
+        if self.state.lock().freezes.holds_for_good(self.sim.now()) {
+            // Long enough for a write that was denied to be sent again.
+            self.take(Step::Run(2, 700)).await;
+            self.take(Step::Run(8, 60)).await;
+            self.judge(State::has_what_is_harmless);
+        }
+        self.take(Step::Freeze(Freezing::Delete)).await;
     }
 
     /// A deletion that is under way is finished, and the object is then applied again.
@@ -185,7 +199,8 @@ impl World {
         if self.any(State::is_obstructed) {
             return;
         }
-        // One more pass may note what the last has seen.
+        // One more pass may note what the last has seen, and what is looked up only every ten polls.
+        self.take(Step::Wait(700)).await;
         self.take(Step::Run(1, 700)).await;
         let before = written(&self.state.lock());
         for step in [Step::Run(1, 100_000), Step::Restart, Step::Run(1, 0)] {
@@ -213,6 +228,21 @@ impl State {
             .iter()
             .all(|group| !["CREATING", "UPDATING", "DELETING"].iter().any(|it| group["status"] == *it));
         is_still && !self.wish().is_deleted() && (is_synced(object) || reason(object) == "ImmutableField")
+    }
+
+    fn has_what_is_harmless(&self) -> Ruling {
+        let (wish, ours) = (self.wish(), self.ours());
+        let [group] = &ours[..] else { return Ok(()) };
+        let says_no_fault = matches!(reason(wish.object), "Frozen" | "InSync");
+        if !says_no_fault || wish.is_deleted() || !wish.allows("Update") || group["status"] != "ACTIVE" {
+            return Ok(());
+        }
+        let may_wait = |field: &&str| ["taints", "the bounds", "the enforced size"].contains(field);
+        if let Some(field) = wish.drift(group, !self.ledger.has_forgotten).into_iter().find(|it| !may_wait(it)) {
+            return Err(format!("under a freeze, {field} differ"));
+        }
+        let has_grown = |key: &&str| group["scalingConfig"][*key].as_i64() >= wish.bound(key);
+        require(wish.wants_other_nodes(group) || ["minSize", "maxSize"].iter().all(has_grown), "a freeze held growth")
     }
 
     fn rightly_blocked(&self) -> Ruling {

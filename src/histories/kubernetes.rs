@@ -1,4 +1,4 @@
-//! One NodeGroup as an API server would keep it, and the controller's writes to it.
+//! One object as an API server would keep it, and the controller's writes to it.
 
 use std::sync::Arc;
 
@@ -16,14 +16,18 @@ use crate::ports::store::{Error, Event, Store};
 
 pub struct Kubernetes {
     pub name: &'static str,
+    /// What it is made with, beside its spec.
+    head: Value,
     /// Every version that the object has had. The last is what Git holds, even once the object is gone.
     versions: Vec<Value>,
     exists: bool,
 }
 
 impl Kubernetes {
-    pub fn new(name: &'static str, spec: Value) -> Self {
-        let mut kubernetes = Self { name, versions: Vec::new(), exists: false };
+    pub fn new(kind: &str, name: &'static str, metadata: Value, spec: Value) -> Self {
+        let mut head = json!({"apiVersion": "eks.paddock.dev/v1alpha1", "kind": kind, "metadata": metadata});
+        head["metadata"]["name"] = name.into();
+        let mut kubernetes = Self { name, head, versions: Vec::new(), exists: false };
         kubernetes.create(spec);
         kubernetes
     }
@@ -43,12 +47,10 @@ impl Kubernetes {
     pub fn create(&mut self, spec: Value) {
         let uid = format!("uid-{}", self.versions.len());
         self.exists = true;
-        self.store(json!({
-            "apiVersion": "eks.paddock.dev/v1alpha1",
-            "kind": "NodeGroup",
-            "metadata": {"name": self.name, "namespace": "platform", "uid": uid, "generation": 1},
-            "spec": spec,
-        }));
+        let mut object = self.head.clone();
+        merge(&mut object, &json!({"metadata": {"uid": uid, "generation": 1}}));
+        object["spec"] = spec;
+        self.store(object);
     }
 
     pub fn patch(&mut self, patch: &Value) {

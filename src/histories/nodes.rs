@@ -136,6 +136,7 @@ impl State {
         let sent = scaling["desiredSize"].as_i64();
         let shrinks = sent.or(scaling["maxSize"].as_i64()).is_some_and(|sent| sent < size);
         let evicts = request["taints"]["addOrUpdateTaints"].items().iter().any(|taint| taint["effect"] == "NO_EXECUTE");
+        require(!((shrinks || evicts) && self.freezes.hold(None)), "a group was emptied under a freeze")?;
         let is_old = arn(group) == arn(&ours[0]);
         let is_outgoing = wish.wants_other_nodes(group) || (is_old && (wish.needs_another(group) || ours.len() > 1));
         require(!(is_outgoing && (shrinks || evicts)), "a group that is to be replaced was emptied early")?;

@@ -38,6 +38,8 @@ impl State {
         if !self.is_ours(group) {
             return self.judge_adoption(group, request);
         }
+        let is_disruption = matches!(operation, "DeleteNodegroup" | "UpdateNodegroupVersion");
+        require(!is_disruption || !self.freezes.hold(None), "nodes went under a freeze")?;
         match operation {
             "DeleteNodegroup" => self.judge_delete(group),
             "UpdateNodegroupVersion" => self.judge_roll(group, request),
@@ -105,6 +107,7 @@ impl State {
         self.judge_create_size(request, ours.first())?;
         let Some(old) = ours.first() else { return Ok(()) };
         require(ours.len() == 1 && wish.replaces() && self.may_be_replaced(old), "a group was doubled")?;
+        require(!self.freezes.hold(None), "a replacement began under a freeze")?;
         require(wish.window_is_open(), "a replacement began outside the window")?;
         self.judge_turn(false)?;
         self.judge_inherited_disk(request, old)

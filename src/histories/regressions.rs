@@ -10,7 +10,7 @@ const CREATED: Step = Run(3, 60);
 
 #[track_caller]
 fn holds(history: &[Step]) {
-    if let Some(failure) = super::describe(history) {
+    if let Some(failure) = super::player::describe::<super::world::World>(history) {
         panic!("{failure}");
     }
 }

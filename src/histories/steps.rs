@@ -3,6 +3,9 @@
 use fastrand::Rng;
 use paddock_dev::sim::Phase;
 
+use super::freezes::Freezing;
+use super::mishaps::Mishap;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
     /// The controller makes this many passes, and waits this many seconds after each that is not followed at once.
@@ -29,6 +32,7 @@ pub enum Step {
     /// A backup tool saves the status, or puts back the one that it saved.
     BackUpStatus,
     RestoreStatus,
+    Freeze(Freezing),
 
     /// Someone does this to the oldest group of ours, or with `true` to the newest.
     Meddle(Meddling, bool),
@@ -61,16 +65,6 @@ pub enum Step {
     /// The next pass gets the object as it was so many versions ago.
     StaleObject(usize),
     Restart,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mishap {
-    CrashBefore,
-    CrashAfter,
-    ReplyLost,
-    /// Nothing else gets through in that pass, so no retry learns what happened.
-    ReplyLostInOutage,
-    RequestLost,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -165,7 +159,7 @@ const DENIED: &[&str] =
     &["DeleteNodegroup", "DeleteNodegroup", "CreateNodegroup", "UpdateNodegroupConfig", "UpdateNodegroupVersion"];
 const VALUES: &[&str] = &["type: t3.small", "type: t3.large", "type: null", "max: '4'", "max: '9'", "max: null"];
 
-fn one_of<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+pub fn one_of<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
@@ -181,7 +175,7 @@ type Draw = fn(&mut Rng) -> Step;
 
 /// Each with its weight.
 const DRAWS: &[(usize, Draw)] = {
-    use {Meddling::*, Mishap::*, Step::*};
+    use {Meddling::*, Step::*};
     &[
         (4, |rng| edit(rng, IN_PLACE)),
         (3, |rng| edit(rng, SIZES)),
@@ -217,9 +211,7 @@ const DRAWS: &[(usize, Draw)] = {
             let (phase, code) = one_of(rng, &failures);
             Fail(phase, code, one_of(rng, &[1, 1, 4]))
         }),
-        (8, |rng| {
-            Trap(rng.u8(..4), one_of(rng, &[CrashBefore, CrashAfter, ReplyLost, ReplyLostInOutage, RequestLost]))
-        }),
+        (8, |rng| Trap(rng.u8(..4), one_of(rng, &Mishap::ALL))),
         (1, |rng| Throttle(rng.usize(1..8))),
         (3, |rng| StaleGroup(rng.u8(1..4))),
         (2, |rng| StaleObject(rng.usize(1..5))),
@@ -249,6 +241,9 @@ pub fn history(seed: u64) -> Vec<Step> {
         if rng.u8(..3) > 0 {
             steps.push(Step::Run(rng.u8(1..5), one_of(rng, &[2, 15, 40, 60, 60])));
         }
+    }
+    for _ in 0..one_of(rng, &[0, 0, 0, 1, 2, 4]) {
+        steps.insert(rng.usize(2..steps.len()), Step::Freeze(Freezing::draw(rng)));
     }
     steps
 }

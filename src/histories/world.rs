@@ -11,10 +11,12 @@ use paddock_dev::{Moment, Verdict};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::Report;
+use super::freezes::Freezes;
 use super::kubernetes::{Client, Kubernetes};
 use super::ledger::Ledger;
-use super::steps::Mishap;
+use super::mishaps::Wire;
+use super::player::{Playable, Report};
+use super::steps::Step;
 use super::wish::{NAMES, OWNER_TAG, THEIRS, Wish, name};
 use crate::api::NodeGroup;
 use crate::aws::{Aws, Options};
@@ -61,6 +63,7 @@ pub struct State {
     pub values: Value,
     /// Those that the selector matches.
     pub subnets: Vec<&'static str>,
+    pub freezes: Freezes,
     pub mishaps: Mishaps,
     /// EKS failed at something, so a person may have to ask for another try.
     pub eks_failed: bool,
@@ -69,10 +72,7 @@ pub struct State {
 
 #[derive(Default)]
 pub struct Mishaps {
-    pub trap: Option<(u8, Mishap)>,
-    /// The mishap of the write that is under way, which may last for the rest of the pass.
-    sprung: Option<Mishap>,
-    is_cut_off: bool,
+    pub wire: Wire,
     pub stale_groups: u8,
     pub stale_object: usize,
     /// Reads never lag behind what outsiders do to ownership and health: EKS has no write that could guard against it.
@@ -98,46 +98,35 @@ impl State {
     }
 
     pub fn count(&mut self, what: &'static str) {
-        *self.report.counts.entry(what).or_default() += 1;
+        self.report.count(what);
     }
 
     pub fn counted(&self, what: &str) -> usize {
-        self.report.counts.get(what).copied().unwrap_or(0)
+        self.report.counted(what)
     }
 
     pub fn note(&mut self, line: impl std::fmt::Display) {
-        if self.report.violation.is_none() {
-            self.report.trace.push(format!("{} {line}", self.sim.now().strftime("%T")));
-        }
+        self.report.note(self.sim.now().strftime("%T"), line);
     }
 
     pub fn uphold(&mut self, ruling: Result<(), String>) {
-        if let Err(violation) = ruling {
-            self.report.violation.get_or_insert(violation);
-        }
+        self.report.uphold(ruling);
     }
 
     pub fn has_failed(&self) -> bool {
-        self.report.violation.is_some()
+        self.report.has_failed()
     }
 
-    /// Whether a request, to AWS or Kubernetes, is lost at this moment. A crashed controller runs on to the end of
-    /// its pass, but nothing of it gets out.
+    /// Whether a request, to AWS or Kubernetes, is lost at this moment.
     pub fn hangs_up(&mut self, moment: Moment, is_write: bool) -> bool {
-        use Mishap::*;
-        let mishaps = &mut self.mishaps;
-        if mishaps.is_cut_off || !is_write {
-            return mishaps.is_cut_off;
+        let wire = &mut self.mishaps.wire;
+        if wire.is_cut_off || !is_write {
+            return wire.is_cut_off;
         }
-        if moment == Moment::Before {
-            mishaps.sprung = mishaps.trap.take_if(|(skip, _)| *skip == 0).map(|(_, mishap)| mishap);
-            mishaps.trap.iter_mut().for_each(|(skip, _)| *skip -= 1);
-        }
-        let is_due = |mishap: &Mishap| matches!(mishap, CrashBefore | RequestLost) == (moment == Moment::Before);
-        let Some(mishap) = mishaps.sprung.filter(is_due) else { return false };
-        (mishaps.is_cut_off, mishaps.is_unsure) = (mishap != ReplyLost, true);
+        let Some(mishap) = wire.strike(moment) else { return false };
+        self.mishaps.is_unsure = true;
         self.note(format_args!("  {mishap:?}"));
-        self.count(if matches!(mishap, CrashBefore | CrashAfter) { "crashes" } else { "lost requests and replies" });
+        self.count(mishap.counts_as());
         true
     }
 
@@ -198,7 +187,39 @@ pub fn apply(name: &'static str) -> Kubernetes {
     let mut spec = SPEC.value();
     spec["forProvider"]["clusterName"] = CLUSTER.into();
     spec["forProvider"]["nodeRoleArn"] = ROLE.into();
-    Kubernetes::new(name, spec)
+    Kubernetes::new("NodeGroup", name, json!({"namespace": "platform"}), spec)
+}
+
+/// Its time is the runtime's, which leaps.
+pub fn leaping_sim() -> Sim {
+    let (then, start) = (Timestamp::from_second(1_780_012_800).unwrap(), tokio::time::Instant::now());
+    let sim = Sim::with_clock(move || then + start.elapsed()).seeded();
+    sim.configure(|settings| {
+        settings.transitions_take(Duration::from_secs(70));
+        settings.config_takes = Duration::from_secs(20);
+        settings.launch_takes = Duration::from_secs(45);
+    });
+    sim
+}
+
+/// That of a controller which has just started, and sees no objects.
+pub fn observer(sim: &Sim) -> Observer {
+    Observer {
+        settings: Settings {
+            installation_id: "test".into(),
+            require_provider_config: false,
+            poll_interval: Duration::from_secs(60),
+            time_scale: 1,
+            forecasts: false,
+        },
+        workloads: Arc::new(crate::workload::Clusters::read_only()),
+        clock: Arc::new(sim.clone()),
+        connector: Arc::new(Aws::simulated(Options::default(), sim)),
+        objects: Arc::new(Direct::new(None, CATALOGUE.clone(), [])),
+        fleet: Arc::new(crate::ports::fleet::Snapshot::default()),
+        owners: None,
+        turns: Turns::new(1),
+    }
 }
 
 pub struct World {
@@ -208,15 +229,11 @@ pub struct World {
     pub controller: Option<Context>,
 }
 
-impl World {
-    pub fn new() -> Self {
-        let (then, start) = (Timestamp::from_second(1_780_012_800).unwrap(), tokio::time::Instant::now());
-        let sim = Sim::with_clock(move || then + start.elapsed()).seeded();
-        sim.configure(|settings| {
-            settings.transitions_take(Duration::from_secs(70));
-            settings.config_takes = Duration::from_secs(20);
-            settings.launch_takes = Duration::from_secs(45);
-        });
+impl Playable for World {
+    type Step = Step;
+
+    fn new() -> Self {
+        let sim = leaping_sim();
         sim.patch_cluster(CLUSTER, "version: '1.32'");
         sim.add_template(THEIRS, "KeyName: first");
         sim.add_group(BYSTANDERS[0], "");
@@ -229,6 +246,7 @@ impl World {
             values: json!({"type": "t3.small", "max": "9"}),
             subnets: vec!["subnet-a", "subnet-b"],
             ledger: Ledger::default(),
+            freezes: Freezes::default(),
             mishaps: Mishaps::default(),
             eks_failed: false,
             report: Report::default(),
@@ -238,23 +256,22 @@ impl World {
         Self { state, sim, controller: None }
     }
 
+    async fn take(&mut self, step: Step) {
+        self.carry_out(step).await;
+    }
+
+    async fn end(&mut self) {
+        self.come_to_rest().await;
+    }
+
+    fn report(&self) -> Report {
+        std::mem::take(&mut self.state.lock().report)
+    }
+}
+
+impl World {
     fn start_controller(&self) -> Context {
-        let observer = Observer {
-            settings: Settings {
-                installation_id: "test".into(),
-                require_provider_config: false,
-                poll_interval: Duration::from_secs(60),
-                time_scale: 1,
-                forecasts: false,
-            },
-            workloads: Arc::new(crate::workload::Clusters::read_only()),
-            clock: Arc::new(self.sim.clone()),
-            connector: Arc::new(Aws::simulated(Options::default(), &self.sim)),
-            objects: Arc::new(self.state.lock().objects()),
-            fleet: Arc::new(crate::ports::fleet::Snapshot::default()),
-            owners: Some(Arc::new(Client(self.state.clone()))),
-            turns: Turns::new(1),
-        };
+        let observer = Observer { owners: Some(Arc::new(Client(self.state.clone()))), ..observer(&self.sim) };
         let state = self.state.lock();
         for object in
             [&state.kubernetes].into_iter().chain(state.other.iter().map(|(it, _)| it)).filter_map(Kubernetes::object)
@@ -284,6 +301,7 @@ impl World {
             };
             let object = serde_json::from_value(object.clone()).unwrap();
             controller.observer.objects = Arc::new(state.objects());
+            controller.observer.fleet = Arc::new(state.freezes.begin_pass(self.sim.now()));
             state.count("passes");
             if age > 0 {
                 state.count("stale reads of Kubernetes");
@@ -294,12 +312,12 @@ impl World {
         tokio::time::advance(Duration::from_millis(100)).await;
 
         let state = &mut *self.state.lock();
-        let crashed = matches!(state.mishaps.sprung.take(), Some(Mishap::CrashBefore | Mishap::CrashAfter));
+        let crashed = state.mishaps.wire.end_pass();
         self.controller = Some(controller).filter(|_| !crashed);
         if std::mem::take(&mut state.mishaps.is_unsure) {
             state.condemn_what_may_go();
         }
-        (state.mishaps.is_cut_off, state.mishaps.misled) = (false, false);
+        state.mishaps.misled = false;
         let object = state.kubernetes.latest();
         let groups = state.groups();
         let groups: Vec<_> = groups
@@ -309,9 +327,5 @@ impl World {
         let line = format!("  {next:?} {groups:?} {}: {}", reason(object), message(object));
         state.note(line);
         next
-    }
-
-    pub fn report(&self) -> Report {
-        std::mem::take(&mut self.state.lock().report)
     }
 }
