@@ -3239,6 +3239,36 @@ spec:
                     healthySince:
                       description: Since when it has run its release and been healthy.
                       type: string
+                    leaves:
+                      description: What it runs, while its spec writes something lower. That stops the release before the roll down has ended.
+                      properties:
+                        amiType:
+                          description: The AMI type.
+                          type: string
+                        at:
+                          description: When that happened, or was first seen.
+                          type: string
+                        outcome:
+                          description: Initial for what the group was made or found with, Succeeded, Failed, or RolledBack.
+                          enum:
+                            - Initial
+                            - Succeeded
+                            - Failed
+                            - RolledBack
+                          type: string
+                        releaseVersion:
+                          description: The AMI release.
+                          type: string
+                        templateVersion:
+                          description: The version of the launch template.
+                          type: string
+                        version:
+                          description: The Kubernetes version.
+                          type: string
+                      required:
+                        - at
+                        - outcome
+                      type: object
                     name:
                       description: The stage, if one selects the group.
                       type: string

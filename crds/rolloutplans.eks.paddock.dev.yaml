@@ -292,7 +292,7 @@ spec:
                               description: The AMI type.
                               type: string
                             delayedBy:
-                              description: "The groups that delay its proof; at most 50 are named."
+                              description: "The groups that delay its proof, or the next offer; at most 50 are named."
                               items:
                                 properties:
                                   group:
@@ -392,6 +392,11 @@ spec:
                         format: int32
                         minimum: 0
                         type: integer
+                      unreported:
+                        description: "The groups that have not said what they follow, so that no later stage can pass this one over; at most 50 are named."
+                        items:
+                          type: string
+                        type: array
                     type: object
                   type: array
                 summary:

@@ -123,7 +123,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [eks.paddock.dev]
-    resources: [nodegroups]
+    resources: [nodegroups, rolloutplans, freezes]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

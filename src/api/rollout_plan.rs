@@ -118,6 +118,9 @@ pub struct StageStatus {
     /// A stage with no record offers nothing until each of its groups has reported. These have not; at most 50 are named.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub awaited: Vec<String>,
+    /// The groups that have not said what they follow, so that no later stage can pass this one over; at most 50 are named.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreported: Vec<String>,
     /// One entry for each AMI type and minor version that its groups follow.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<LineStatus>,
@@ -156,7 +159,7 @@ pub struct LineStatus {
     /// When its soak ends, once every group runs it.
     #[schemars(with = "Option<String>")]
     pub soak_until: Option<Timestamp>,
-    /// The groups that delay its proof; at most 50 are named.
+    /// The groups that delay its proof, or the next offer; at most 50 are named.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub delayed_by: Vec<Delay>,
     /// How many more delay it.

@@ -3239,6 +3239,36 @@ spec:
                     healthySince:
                       description: Since when it has run its release and been healthy.
                       type: string
+                    leaves:
+                      description: What it runs, while its spec writes something lower. That stops the release before the roll down has ended.
+                      properties:
+                        amiType:
+                          description: The AMI type.
+                          type: string
+                        at:
+                          description: When that happened, or was first seen.
+                          type: string
+                        outcome:
+                          description: Initial for what the group was made or found with, Succeeded, Failed, or RolledBack.
+                          enum:
+                            - Initial
+                            - Succeeded
+                            - Failed
+                            - RolledBack
+                          type: string
+                        releaseVersion:
+                          description: The AMI release.
+                          type: string
+                        templateVersion:
+                          description: The version of the launch template.
+                          type: string
+                        version:
+                          description: The Kubernetes version.
+                          type: string
+                      required:
+                        - at
+                        - outcome
+                      type: object
                     name:
                       description: The stage, if one selects the group.
                       type: string
@@ -3983,7 +4013,7 @@ spec:
                               description: The AMI type.
                               type: string
                             delayedBy:
-                              description: "The groups that delay its proof; at most 50 are named."
+                              description: "The groups that delay its proof, or the next offer; at most 50 are named."
                               items:
                                 properties:
                                   group:
@@ -4083,6 +4113,11 @@ spec:
                         format: int32
                         minimum: 0
                         type: integer
+                      unreported:
+                        description: "The groups that have not said what they follow, so that no later stage can pass this one over; at most 50 are named."
+                        items:
+                          type: string
+                        type: array
                     type: object
                   type: array
                 summary:

@@ -11,7 +11,7 @@ metadata:
     {{- end }}
 rules:
   - apiGroups: [eks.paddock.dev]
-    resources: [nodegroups]
+    resources: [nodegroups, rolloutplans, freezes]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -39,6 +39,8 @@ impl Planner<'_> {
         let follows = self.policies.follows.take().filter(|_| !self.facts.cluster.as_ref().is_some_and(Result::is_err));
         report.stale = follows.is_none() && self.at.group.is_some();
         report.follows = follows.unwrap_or(report.follows);
+        let runs = self.at.group.and_then(|group| self.written_back_from(group));
+        report.leaves = runs.map(|runs| report.leaves.take().filter(|known| known.is_same(&runs)).unwrap_or(runs));
         let group = self.at.group.filter(|_| !report.follows.is_empty() && self.may_update());
         self.part(|planner| planner.time_soak(group, &mut report))?;
         self.plan.stage = Some(report);
@@ -69,6 +71,18 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// What the group runs, if the spec writes a lower version or release.
+    fn written_back_from(&self, group: &Group) -> Option<Revision> {
+        let (runs, written) =
+            (Revision::of(&group.config, Outcome::RolledBack, self.at.time.now), &self.desired.config);
+        let wanted = Revision {
+            version: written.version.clone().or(runs.version.clone()),
+            release_version: written.release_version.clone().or(runs.release_version.clone()),
+            ..runs.clone()
+        };
+        (wanted.is_lower_than(&runs) && self.may_update()).then_some(runs)
+    }
+
     /// A successor that stood in for a roll fails as that roll would have.
     pub fn note_failed_successor(&mut self, group: &Group) {
         let now = self.at.time.now;
@@ -76,6 +90,10 @@ impl Planner<'_> {
             self.at.successor.filter(|it| it.state() == State::CreateFailed && self.is_upgrade(group, it))
         {
             revisions::add(&mut self.plan.history, Revision::of(&successor.config, Outcome::Failed, now));
+        }
+        let upgrade = self.at.successor.filter(|it| self.is_upgrade(group, it));
+        if let Some(left) = upgrade.and_then(|successor| self.written_back_from(successor)) {
+            revisions::add(&mut self.plan.history, left);
         }
         if let Some(rejected) = self.drain_tag().rejected.filter(|rejected| rejected.is_upgrade) {
             let made = self.at.successor.map(|successor| Revision::of(&successor.config, Outcome::RolledBack, now));

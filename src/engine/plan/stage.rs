@@ -27,6 +27,18 @@ struct Served<'a> {
     own: &'a StageStatus,
 }
 
+impl<'a> Served<'a> {
+    /// The line in the earlier stage whose proof this one takes.
+    fn source(self, line: &Line) -> Option<&'a LineStatus> {
+        let after = self.own.line(line)?.after.as_ref()?;
+        self.status.stages.iter().find(|stage| stage.name == *after)?.line(line)
+    }
+
+    fn bar(self, line: &Line, release: &str) -> Option<Bar<'a>> {
+        promotion::bar(&self.plan.spec, &self.status.failures, self.index, line, release)
+    }
+}
+
 impl<'a> Planner<'a> {
     pub fn is_in_plan(&self) -> bool {
         self.at.orders.membership != Membership::None
@@ -103,7 +115,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Tells the plan that the group follows the line. Gives what AWS recommends, where that can be read.
-    fn join(&mut self, line: &Line, is_new: bool) -> Flow<Option<Release>> {
+    pub fn join(&mut self, line: &Line, is_new: bool) -> Flow<Option<Release>> {
         let is_first = matches!(self.at.orders.membership, Membership::Stage(_, 0));
         let found = match is_first || self.spec.follows_releases() {
             true => self.part(|planner| planner.recommendation(line))?,
@@ -157,6 +169,13 @@ impl<'a> Planner<'a> {
         let offered = self.offered(served, line).filter(is_news);
         let unripe = offered.or(newest.as_ref().filter(is_news).filter(|_| served.index == 0));
         if let Some((release, until)) = unripe.zip(unripe.map(|it| self.unripe_until(it)).transpose()?.flatten()) {
+            // A release that has waited out its age is not dropped for a younger one.
+            let is_open = |it: &&Release| served.bar(line, &it.release).is_none() && is_news(it);
+            for proven in served.source(line).into_iter().flat_map(|earlier| &earlier.proven).filter(is_open) {
+                if self.unripe_until(proven)?.is_none() {
+                    return Ok(Some(proven.release.clone()));
+                }
+            }
             self.policy_waits(Reason::WaitingForStage.because(waits_for_age(release, Some(until))), Some(until));
             return Ok(None);
         }
@@ -177,12 +196,11 @@ impl<'a> Planner<'a> {
     ) -> (String, Option<jiff::Timestamp>) {
         let (plan, own) = (self.plan_name(), served.own.line(line));
         let after = own.and_then(|own| own.after.as_ref());
-        let earlier = served.status.stages.iter().find(|stage| Some(&stage.name) == after).and_then(|it| it.line(line));
+        let earlier = served.source(line);
         let is_news = |release: &&String| present.is_none_or(|own| is_later_release(&line.ami_type, release, own));
         let proven = earlier.into_iter().flat_map(|earlier| &earlier.proven).map(|it| &it.release).find(is_news);
         let coming = earlier.and_then(|earlier| earlier.soaking.as_ref()).filter(is_news);
-        let bar =
-            |release: &String| promotion::bar(&served.plan.spec, &served.status.failures, served.index, line, release);
+        let bar = |release: &String| served.bar(line, release);
         let barred = [proven, newest.map(|it| &it.release)].into_iter().flatten().filter_map(|it| Some((it, bar(it)?)));
         let barred = barred.into_iter().find(|(release, bar)| match bar {
             Bar::Unapproved => served.index == 0 || Some(*release) == proven,
@@ -194,7 +212,10 @@ impl<'a> Planner<'a> {
             own.and_then(|own| own.soaking.as_ref()).filter(is_offered).filter(|_| after.is_none() || proven.is_some());
         let cause = match (barred, after) {
             (Some((release, Bar::Blocked)), _) => format!("{plan} has {release} in blockedReleases"),
-            (Some((release, Bar::Failed(there))), _) => format!("{release} has failed in the stage {there} of {plan}"),
+            (Some((release, Bar::Failed(there))), _) => format!(
+                "{release} has failed in the stage {there} of {plan}; the next release is offered as usual, \
+                 and forProvider.releaseVersion takes this one all the same"
+            ),
             (Some((release, Bar::Unapproved)), _) => {
                 format!("add {release} to approved in the stage {stage} of {plan}")
             }
@@ -203,6 +224,11 @@ impl<'a> Planner<'a> {
                 let when = until.map(|until| format!(", and its soak ends at {until:.0}")).unwrap_or_default();
                 let kept = kept.cloned().unwrap_or_default();
                 return (format!("the stage {stage} of {plan} keeps {kept} until that is proven{when}"), until);
+            }
+            (None, Some(after)) if earlier.is_none() => {
+                format!(
+                    "some groups of the stage {after} have not reported; status.stages[].unreported of {plan} names them"
+                )
             }
             (None, Some(after)) => {
                 let what = coming.map_or(format!("a newer release of {line}"), Clone::clone);
@@ -245,7 +271,7 @@ impl<'a> Planner<'a> {
 
     fn why_barred(&self, served: Served<'_>, line: &Line, release: &str) -> Option<String> {
         let plan = self.plan_name();
-        match promotion::bar(&served.plan.spec, &served.status.failures, served.index, line, release)? {
+        match served.bar(line, release)? {
             Bar::Blocked => Some(format!("{plan} has {release} in blockedReleases")),
             Bar::Failed(_) if self.has_failed_at(release) => None,
             Bar::Failed(stage) => Some(format!("{release} has failed in the stage {stage} of {plan}")),
@@ -292,7 +318,10 @@ impl<'a> Planner<'a> {
     pub fn check_successor_release(&mut self, old: &Group, successor: &Group, what: &str) -> Flow {
         let (new, written) = (&successor.config, &self.desired.config);
         let follows_version = written.version.is_none() && new.version != old.config.version;
+        let is_written_line =
+            new.ami_type != old.config.ami_type || (new.version != old.config.version && !follows_version);
         let is_by_policy = written.release_version.is_none()
+            && !(is_written_line && self.has_no_plan())
             && new.release_version != old.config.release_version
             && (self.spec.follows_releases() || follows_version)
             && !successor.has_custom_image()
@@ -308,8 +337,10 @@ impl<'a> Planner<'a> {
     pub fn take_place(&mut self, what: &str, request: TurnRequest) -> Flow {
         let is_unknown = matches!(self.at.orders.membership, Membership::Unreadable(_));
         let limit = self.own_stage().and_then(|stage| stage.max_concurrent);
+        // Deleting or renaming the plan must not let its whole queue go at once.
+        let is_queued = self.at.status.stage.as_ref().is_some_and(|it| it.ticket.is_some() && it.activity.is_none());
         // Like a turn, a place changes when a roll starts, and not whether.
-        if (limit.is_none() && !is_unknown) || self.at.forecasts {
+        if (limit.is_none() && !is_unknown && !(is_queued && self.has_no_plan())) || self.at.forecasts {
             return Ok(());
         }
         // A group that its cluster bars would keep a place from those that can use it.

@@ -43,7 +43,7 @@ impl Planner<'_> {
         let written = self.desired.config.version.clone();
         if written.is_none()
             && self.spec.follows_cluster()
-            && let Some(next) = self.part(|planner| planner.next_version(group))?.flatten()
+            && let Some(next) = self.part(|planner| planner.next_version(group, ami_type))?.flatten()
             && let Some(target) = self.part(|planner| planner.follow_cluster(group, ami_type, next))?.flatten()
         {
             return Ok(target);
@@ -52,7 +52,7 @@ impl Planner<'_> {
     }
 
     /// The control plane's version, if it is newer and the group may go to it.
-    fn next_version(&mut self, group: &Group) -> Flow<Option<String>> {
+    fn next_version(&mut self, group: &Group, ami_type: Option<&str>) -> Flow<Option<String>> {
         let (cluster, now) = (self.cluster()?.version.as_ref(), self.at.time.now);
         let memory = &mut self.plan.memory.upgrade;
         memory.end_lowering(cluster, now);
@@ -67,6 +67,10 @@ impl Planner<'_> {
         if let Some(until) = self.too_young_until(since, "minVersionAge", min_age)? {
             let message = format!("version {next} waits for upgrade.minVersionAge, until {until:.0}");
             self.policy_waits(Reason::WaitingForWindow.because(message), Some(until));
+            // Later stages must not pass this one over meanwhile.
+            if let Some(line) = line(ami_type, Some(next)).filter(|_| self.is_in_plan()) {
+                self.join(&line, false)?;
+            }
             return Ok(None);
         }
         Ok(Some(next.clone()))

@@ -56,7 +56,8 @@ impl Member {
             let rolled_at = since.last().filter(|first| first.outcome != Outcome::Initial).map(|first| first.at);
             Some(Running { line: running.line()?, release: running.release_version.clone()?, rolled_at })
         });
-        let blames: Vec<Revision> = revisions::blamed(history).cloned().collect();
+        let leaves = self.report.as_ref().and_then(|report| report.leaves.as_ref());
+        let blames: Vec<Revision> = revisions::blamed(history).chain(leaves).cloned().collect();
         let mended = history.iter().filter(|it| it.outcome.is_failure() && !blames.contains(it));
         Self { runs, mended: mended.filter_map(|it| it.release_version.clone()).collect(), blames, ..self }
     }
@@ -84,6 +85,12 @@ impl Member {
 
     pub(super) fn activity(&self) -> Option<Activity> {
         self.report.as_ref()?.activity
+    }
+
+    /// A group that is not being looked at may have stopped updating long ago.
+    pub(super) fn is_busy(&self) -> bool {
+        let is_seen = self.part != Part::Paused && !self.report.as_ref().is_some_and(|report| report.stale);
+        self.activity().is_some() || (self.is_updating && is_seen)
     }
 
     pub(super) fn ticket(&self) -> Option<Timestamp> {

@@ -112,6 +112,7 @@ impl Context<'_> {
         let lines: Vec<LineStatus> = followers.into_iter().map(decide_line).collect();
 
         let count = |test: &dyn Fn(&Member) -> bool| self.members.iter().filter(|member| test(member)).count() as u32;
+        let unreported = self.members.iter().filter(|member| member.is_unreported());
         let before = record.map_or(&[][..], |record| &record.places);
         StageStatus {
             name: self.stage.name.clone(),
@@ -120,6 +121,7 @@ impl Context<'_> {
             rolling: count(&|member| member.activity() == Some(Activity::Rolling)),
             failed: count(&|member| member.activity() == Some(Activity::Failed)),
             places: places::assign(self.stage.max_concurrent, before, self.members, awaited.is_empty()),
+            unreported: unreported.map(|member| member.name.clone()).take(MOST_NAMED).collect(),
             awaited,
             lines,
         }
@@ -138,6 +140,9 @@ impl Context<'_> {
             self.choose_offer(&mut status, followers);
         }
         self.note_proof(&mut status, followers);
+        if status.delayed_by.is_empty() {
+            status.delayed_by = offer::laggards(line, followers);
+        }
         status
     }
 }

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use super::failures::is_approved;
-use super::{Bar, Context, Member, bar, soak_end};
-use crate::api::rollout_plan::{Line, LineStatus, Release};
+use super::{Bar, Context, MOST_NAMED, Member, bar, soak_end};
+use crate::api::rollout_plan::{Delay, Line, LineStatus, Release};
 use crate::api::upgrade::Activity;
 use crate::model::release::{compare, fits, is_later_release};
 
@@ -120,4 +120,14 @@ impl Context<'_> {
 fn recommended<'m>(line: &Line, followers: &[&'m Member]) -> Option<&'m Release> {
     let all = followers.iter().filter_map(|member| member.following(line)?.recommended.as_ref());
     all.min_by(|a, b| compare(&line.ami_type, &a.release, &b.release).then(b.since.cmp(&a.since)))
+}
+
+/// The groups that keep the first stage from a release which others have seen AWS recommend.
+pub(super) fn laggards(line: &Line, followers: &[&Member]) -> Vec<Delay> {
+    let seen = |member: &Member| Some(member.following(line)?.recommended.as_ref()?.release.clone());
+    let newest = followers.iter().filter_map(|member| seen(member)).max_by(|a, b| compare(&line.ami_type, a, b));
+    let Some(newest) = newest else { return Vec::new() };
+    let reason = format!("has yet to find {newest} recommended and old enough; see its status");
+    let lagging = followers.iter().filter(|member| seen(member).is_some_and(|own| own != newest));
+    lagging.map(|member| Delay { group: member.name.clone(), reason: reason.clone() }).take(MOST_NAMED).collect()
 }

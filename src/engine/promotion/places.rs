@@ -10,7 +10,6 @@ use crate::api::upgrade::Activity;
 pub(super) fn assign(limit: Option<i32>, before: &[Place], members: &[&Member], may_grant: bool) -> Vec<Place> {
     let Some(limit) = limit.map(|limit| usize::try_from(limit).unwrap_or(0)) else { return Vec::new() };
     let before: HashMap<&String, &Place> = before.iter().map(|place| (&place.group, place)).collect();
-    let is_busy = |member: &Member| member.activity().is_some() || member.is_updating;
     // A group that has lost its status may be rolling.
     let kept = |member: &Member| {
         before.get(&member.name).copied().filter(|it| member.is_unreported() || member.ticket() == Some(it.ticket))
@@ -22,7 +21,7 @@ pub(super) fn assign(limit: Option<i32>, before: &[Place], members: &[&Member], 
         (false, Some(Activity::Failed)) => 3,
         (false, None) => 4,
     };
-    let mut occupied = members.iter().filter(|member| kept(member).is_some() || is_busy(member)).count();
+    let mut occupied = members.iter().filter(|member| kept(member).is_some() || member.is_busy()).count();
     let mut queue: Vec<&Member> =
         members.iter().copied().filter(|it| kept(it).is_some() || it.ticket().is_some()).collect();
     queue.sort_by_cached_key(|member| (rank(member), member.ticket()));
@@ -32,7 +31,7 @@ pub(super) fn assign(limit: Option<i32>, before: &[Place], members: &[&Member], 
         let holds_one = kept(member).is_some() || member.activity().is_some();
         let is_next = may_grant && occupied < limit && member.part == Part::Counts;
         if places.len() < limit && (holds_one || is_next) {
-            occupied += usize::from(!holds_one && !is_busy(member));
+            occupied += usize::from(!holds_one && !member.is_busy());
             let asked = member.ticket().map(|ticket| Place { group: member.name.clone(), ticket });
             places.extend(kept(member).cloned().or(asked));
         }

@@ -50,6 +50,7 @@ fn member(text: &str) -> Member {
         name: Some(stage.into()),
         stale: has("stale"),
         follows: vec![Followed { line: line(), keeps_release: has("keeps"), recommended }],
+        leaves: revision(("leaves", Outcome::RolledBack)),
         healthy_since: Some(at).filter(|_| !has("sick")),
         had_nodes: !has("empty"),
         soaked: !has("unseen"),
@@ -141,6 +142,7 @@ fn each_stage_is_offered_the_newest_release_that_the_one_before_has_proven() {
         ("a blocked release gives way to the last", "blocked: [r2]", "d made=1, s | d on=2 aws=2, s", "1 1 -"),
         ("a failure stops its stage and later ones", "", "d made=1, s | d1 made=1 failed=2 aws=2, d2 on=2, s", "1 1 -"),
         ("and no earlier one", "", "d on=2 aws=2, s made=1 failed=2, p made=1", "2 - -"),
+        ("a lower release in the spec stops it at once", "", "d on=2 aws=2, s on=2 leaves=2, p made=1", "2 - -"),
         ("it outlasts its group", "", "d1 made=1 failed=2 | d2 on=2 aws=2, s made=1", "- - -"),
         ("it ends when that group succeeds", "", "d made=1 failed=2 | d on=2 aws=2, s made=1", "2 2 -"),
         ("no record, and a group unheard", "", "d1 made=1 aws=2, d2 lost, s made=1", "- - -"),
@@ -169,6 +171,14 @@ fn status_names_each_group_that_delays_a_proof() {
 }
 
 #[test]
+fn status_names_the_groups_that_hold_an_offer_back() {
+    let status = after("", "d1 made=1 aws=1, d2 made=1 aws=1, s | d1 made=1 aws=2, d2 made=1 aws=1, s lost");
+    let lagging = status.stages[0].lines[0].delayed_by.iter().map(|delay| &delay.group);
+    assert_eq!(lagging.collect::<Vec<_>>(), ["d2"]);
+    assert_eq!(status.stages[1].unreported, ["s"]);
+}
+
+#[test]
 fn places_go_in_order_and_are_kept_by_whoever_may_be_using_one() {
     let table = [
         ("d1 ticket=3, d2 ticket=1, d3 ticket=2", "d2@1 d3@2"),
@@ -177,6 +187,7 @@ fn places_go_in_order_and_are_kept_by_whoever_may_be_using_one() {
         ("d1 ticket=9 rolling, d2 ticket=8 failed=2, d3 ticket=1", "d1@9 d2@8"),
         ("d1 ticket=1 rolling, d2 ticket=2 rolling, d3 ticket=3 rolling", "d1@1 d2@2"),
         ("d1 updating, d2 ticket=2, d3 ticket=3", "d2@2"),
+        ("d1 updating paused, d2 ticket=2, d3 ticket=3", "d2@2 d3@3"),
         ("d1 ticket=1, d2 ticket=2 | d1 lost, d2 ticket=2, d3 ticket=3", "d1@1 d2@2"),
         ("d1 lost, d2 ticket=2", ""),
     ];

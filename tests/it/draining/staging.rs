@@ -32,9 +32,18 @@ fn a_rollback_stops_the_release_and_is_not_tried_again_while_the_plan_is_away() 
     w.wipe_status(WORKERS);
     w.wait_reason(WORKERS, "RolledBack");
     w.apply(PLAN);
-    w.wait_for("RolloutPlan/fleet", |it| it["status"]["failures"][0]["release"] == RELEASE);
+    w.wait_for("RolloutPlan/fleet", |it| it["status"]["stages"][0]["lines"][0]["stopped"]["release"] == RELEASE);
+    w.wait_polls(4);
     w.assert_quiet();
     assert_eq!((w.aws.count("CreateNodegroup"), reason(&w.get(WORKERS))), (1, "RolledBack"));
+}
+
+#[test]
+fn writing_the_old_release_stops_the_successors() {
+    let (w, _) = soaking_under_a_plan();
+    w.edit(WORKERS, "forProvider: {releaseVersion: 1.33.0-20250704}");
+    w.wait_synced(WORKERS);
+    w.wait_for("RolloutPlan/fleet", |it| it["status"]["failures"][0]["release"] == RELEASE);
 }
 
 #[test]

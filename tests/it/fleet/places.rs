@@ -54,3 +54,37 @@ fn a_group_that_waits_for_its_window_keeps_no_place_from_others() {
     w.wait_reason("prod-0", "WaitingForWindow");
     w.wait_runs("prod-1", R1);
 }
+
+#[test]
+fn deleting_the_plan_does_not_let_its_queue_go() {
+    let w = cluster_wide().start();
+    w.fleet(&[("prod", "maxConcurrent: 1")], &PROD[..2]);
+    let hold = w.aws.hold(Phase::Roll);
+    let written = json!({"forProvider": {"releaseVersion": R1}});
+    w.edit("prod-0", &written);
+    w.wait_calls("UpdateNodegroupVersion", 1);
+    w.edit("prod-1", &written);
+    w.wait_says("prod-1", "WaitingForStage", "at once");
+
+    w.delete(PLAN);
+    w.wait_says("prod-1", "WaitingForStage", "waits: the RolloutPlan fleet does not exist");
+    drop(hold);
+    w.wait_runs("prod-0", R1);
+    assert!(w.rolled_to("prod-1").is_empty());
+    w.edit("prod-1", "upgrade: {rolloutPlan: null}");
+    w.wait_runs("prod-1", R1);
+}
+
+#[test]
+fn a_group_that_is_paused_in_the_middle_of_an_update_keeps_no_place() {
+    let w = cluster_wide().start();
+    w.fleet(&[("prod", "maxConcurrent: 1")], &PROD[..2]);
+    let hold = w.aws.hold(Phase::Config);
+    w.edit("prod-0", "forProvider: {labels: {a: b}}");
+    w.wait_for("prod-0", |it| it["status"]["atProvider"]["status"] == "UPDATING");
+    w.annotate("prod-0", "paddock.dev/paused", "true");
+    w.wait_reason("prod-0", "Paused");
+    drop(hold);
+    w.edit("prod-1", json!({"forProvider": {"releaseVersion": R1}}));
+    w.wait_runs("prod-1", R1);
+}

@@ -84,6 +84,50 @@ fn a_release_that_a_person_takes_out_of_dev_reaches_nobody_else() {
 }
 
 #[test]
+fn writing_the_old_release_in_staging_stops_the_new_one_before_the_roll_down_has_ended() {
+    let w = cluster_wide().start();
+    w.fleet(&[("dev", ""), ("staging", "soak: 1h"), ("prod", "")], &["dev-0", "staging-0", "prod-0"]);
+    w.publish(R1);
+    w.wait_runs("staging-0", R1);
+    let _hold = w.aws.hold(Phase::Roll);
+    w.edit("staging-0", json!({"upgrade": {"version": "Manual"}, "forProvider": {"releaseVersion": R0}}));
+    w.wait_says("prod-0", "WaitingForStage", "has failed in the stage staging");
+    w.wait_polls(4);
+    assert!(w.rolled_to("prod-0").is_empty());
+}
+
+#[test]
+fn a_stage_that_waits_out_a_versions_age_is_not_passed_over() {
+    let w = cluster_wide().start();
+    w.fleet(&[("dev", ""), ("staging", ""), ("prod", "")], &["dev-0", "staging-0", "prod-0"]);
+    w.edit("staging-0", "upgrade: {minVersionAge: 7d}");
+    w.wait_synced("staging-0");
+    w.publish("1.34.1-20261101");
+    ["dev-0", "staging-0"].iter().for_each(|name| w.aws.patch_cluster(name, "version: '1.34'"));
+    w.wait_runs("dev-0", "1.34.1-20261101");
+    w.wait_says("staging-0", "WaitingForWindow", "minVersionAge");
+    w.aws.patch_cluster("prod-0", "version: '1.34'");
+    w.wait_says("prod-0", "WaitingForStage", "the stage staging of the RolloutPlan fleet has yet to prove");
+    assert!(w.rolled_to("prod-0").is_empty());
+}
+
+#[test]
+fn a_proven_release_that_is_old_enough_is_not_dropped_for_a_younger_one() {
+    let w = cluster_wide().start();
+    w.fleet(&[("dev", ""), ("prod", "")], &["dev-0", "prod-0"]);
+    w.edit("prod-0", "upgrade: {minReleaseAge: 5d}");
+    w.annotate("prod-0", "paddock.dev/paused", "true");
+    w.wait_reason("prod-0", "Paused");
+    for (release, age) in [(R1, Duration::from_hours(6 * 24)), (R2, Duration::ZERO)] {
+        w.aws.recommend(X86, "1.33", release, age);
+        w.wait_for(PLAN, |plan| offered(plan, "prod") == release);
+    }
+    w.annotate("prod-0", "paddock.dev/paused", Value::Null);
+    w.wait_runs("prod-0", R1);
+    w.wait_says("prod-0", "WaitingForStage", &format!("{R2} waits for upgrade.minReleaseAge"));
+}
+
+#[test]
 fn a_stage_keeps_the_release_that_it_soaks_until_that_is_proven_or_blocked() {
     let w = cluster_wide().start();
     w.fleet(&[("dev", "soak: 1h"), ("prod", "")], &["dev-0", "prod-0"]);

@@ -34,7 +34,10 @@ fn old_crds_and_old_rbac_are_named_with_what_to_apply() {
     let limited = w.plane.service_account_kubeconfig(&w.namespace, "paddock").unwrap();
     let said =
         w.wait("the role to count", || Some(refusal(&w, &limited)).filter(|said| said.contains("RBAC does not")));
-    assert_contains(&said, &["patch nodegroups or update nodegroups/status or list freezes", "kubectl apply -k deploy"]);
+    assert_contains(
+        &said,
+        &["patch nodegroups or update nodegroups/status or list freezes", "kubectl apply -k deploy"],
+    );
 
     let current = definitions().remove(0);
     let mut old = current.clone();
