@@ -100,7 +100,9 @@ fn editing_groups_is_opt_in_and_never_covers_status() {
 fn every_installation_reads_plans_and_freezes_and_only_a_cluster_wide_one_writes_their_status() {
     let verbs = |values: &str, resource: &str| {
         let objects = render(values);
-        let rules = objects.iter().filter(|it| it["kind"] == "ClusterRole").flat_map(|it| it["rules"].items());
+        let is_controllers =
+            |it: &&Value| it["kind"] == "ClusterRole" && !it["metadata"]["name"].text().ends_with("-view");
+        let rules = objects.iter().filter(is_controllers).flat_map(|it| it["rules"].items());
         let rules = rules.filter(|rule| rule["resources"].texts().contains(&resource));
         rules.flat_map(|rule| rule["verbs"].texts()).collect::<Vec<_>>().join(" ")
     };
