@@ -6,7 +6,7 @@ mod template;
 mod template_calls;
 mod template_data;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
@@ -17,10 +17,15 @@ use super::{
 };
 use crate::json::Lenient;
 
+/// The last letters of a region's zones.
+const ZONES: [char; 3] = ['a', 'b', 'c'];
+
 #[derive(Default)]
 pub(super) struct Ec2 {
     subnets: BTreeMap<String, Value>,
     added_instance_types: BTreeMap<String, (String, String)>,
+    /// A type, and a zone that lacks it.
+    withheld_types: BTreeSet<(String, String)>,
     templates: BTreeMap<String, Template>,
     template_ids_by_name: HashMap<String, String>,
     /// The request and the reply of each client token.
@@ -31,6 +36,9 @@ pub(super) fn serve(region: &mut Region, operation: &str, request: &Value) -> Re
     let serve = match operation {
         "DescribeSubnets" => subnets::describe,
         "DescribeInstanceTypes" => instance_types::describe,
+        "DescribeInstanceTypeOfferings" => instance_types::describe_offerings,
+        "CreateTags" => template_calls::tag,
+        "DeleteTags" => template_calls::untag,
         "DescribeLaunchTemplates" => template_calls::describe,
         "DescribeLaunchTemplateVersions" => template_calls::describe_versions,
         "CreateLaunchTemplate" => template_calls::create,
@@ -73,7 +81,7 @@ fn page(
     Ok(json!({key: items, "nextToken": next}))
 }
 
-/// Keeps the items that pass every filter. `fields` maps a filter's name to the member it reads.
+/// Keeps the items that pass every filter. `fields` maps a filter's name to the path of the member it reads.
 fn filter(mut items: Vec<Value>, request: &Value, fields: &[(&str, &str)]) -> Result<Vec<Value>> {
     for filter in request["Filter"].items() {
         let (name, patterns) = (filter["Name"].text(), filter["Value"].texts());
@@ -88,7 +96,7 @@ fn filter(mut items: Vec<Value>, request: &Value, fields: &[(&str, &str)]) -> Re
         } else if name == "tag-key" {
             items.retain(|item| tagged(item, &|tag| accepts(&tag["key"])));
         } else if let Some((_, member)) = fields.iter().find(|(known, _)| *known == name) {
-            items.retain(|item| accepts(&item[member]));
+            items.retain(|item| item.pointer(&format!("/{member}")).is_some_and(accepts));
         } else {
             return Err(Error::bad("InvalidParameterValue", format!("The filter '{name}' is invalid")));
         }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Ec2, filter, page, tag_set};
+use super::{Ec2, ZONES, filter, page, tag_set};
 use crate::{
     json::{Doc, Lenient},
     sim::{
@@ -36,6 +36,12 @@ pub(super) fn describe(region: &mut Region, request: &Value) -> Result {
     page(region, request, "subnetSet", filter(subnets, request, &FILTERS)?, 5..=1000)
 }
 
+/// `eun1` for `eu-north-1`.
+fn short_name(region: &str) -> String {
+    let mut words = region.split('-');
+    words.next().unwrap_or_default().chars().chain(words.filter_map(|word| word.chars().next())).collect()
+}
+
 impl Sim {
     /// Adds or replaces a subnet; `tags` is a map.
     pub fn add_subnet(&self, id: &str, vpc: &str, tags: impl Doc) {
@@ -47,7 +53,9 @@ impl Sim {
                 "vpcId": vpc,
                 "state": "available",
                 "ownerId": region.account,
-                "availabilityZone": format!("{}{}", region.name, ["a", "b", "c"][count % 3]),
+                "availabilityZone": format!("{}{}", region.name, ZONES[count % 3]),
+                // An account's names are shuffled against the IDs.
+                "availabilityZoneId": format!("{}-az{}", short_name(&region.name), (count + 1) % 3 + 1),
                 "cidrBlock": format!("10.0.{}.0/24", count % 256),
                 "tagSet": tags,
             });

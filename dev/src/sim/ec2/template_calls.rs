@@ -114,6 +114,30 @@ pub(super) fn modify(region: &mut Region, request: &Value) -> Result {
     Ok(json!({"launchTemplate": summary(template)}))
 }
 
+fn tagged<'a>(region: &'a mut Region, request: &Value) -> Result<&'a mut Value> {
+    let ids = request["ResourceId"].texts();
+    refuse_if!(ids.len() != 1, INVALID, "Only one launch template at a time is simulated");
+    Ok(&mut region.ec2.template(ids.first().copied(), None)?.tags)
+}
+
+pub(super) fn tag(region: &mut Region, request: &Value) -> Result {
+    template_data::check_tags(request)?;
+    let tags = tagged(region, request)?;
+    let mut after = tags.clone();
+    request["Tag"].items().iter().for_each(|tag| after[tag["Key"].text()] = tag["Value"].text().into());
+    refuse_if!(after.entries().count() > 50, "TagLimitExceeded", "A resource may have at most 50 tags");
+    *tags = after;
+    Ok(json!({"return": true}))
+}
+
+/// With no tag named, all go.
+pub(super) fn untag(region: &mut Region, request: &Value) -> Result {
+    let (tags, named) = (tagged(region, request)?, request["Tag"].items());
+    let stays = |(key, _): &(&String, &Value)| !named.is_empty() && named.iter().all(|tag| tag["Key"] != **key);
+    *tags = tags.entries().filter(stays).map(|(key, value)| (key, value.clone())).collect();
+    Ok(json!({"return": true}))
+}
+
 /// EC2 deletes a template even while a node group uses it.
 pub(super) fn delete(region: &mut Region, request: &Value) -> Result {
     let template = named(region, request)?.clone();

@@ -108,6 +108,9 @@ fn element_name(parent: &str, key: &str, value: &Value) -> String {
     if (parent, key) == ("NetworkInterface", "SecurityGroupId") {
         return "groupSet".into();
     }
+    if key == "LicenseSpecification" {
+        return "licenseSet".into();
+    }
     let (first, rest) = key.split_at_checked(1).unwrap_or_default();
     format!("{}{rest}{}", first.to_lowercase(), if value.is_array() { "Set" } else { "" })
 }

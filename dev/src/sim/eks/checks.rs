@@ -103,6 +103,19 @@ pub(super) fn settings(request: &Value, ami_type: &str) -> Result<()> {
     warm_pool(&request["warmPoolConfig"], ami_type)
 }
 
+pub(super) fn unavailable(group: &Value) -> Result<()> {
+    let (unavailable, most) = (group["updateConfig"]["maxUnavailable"].as_i64(), &group["scalingConfig"]["maxSize"]);
+    refuse_if!(unavailable > most.as_i64(), INVALID, "maxUnavailable cannot be greater than the maxSize of {most}");
+    Ok(())
+}
+
+/// China's regions refuse the block even where it turns repairs off.
+pub(super) fn in_region(request: &Value, region: &str) -> Result<()> {
+    let is_refused = region.starts_with("cn-") && !request["nodeRepairConfig"].is_null();
+    refuse_if!(is_refused, INVALID, "nodeRepairConfig is not supported in this region");
+    Ok(())
+}
+
 fn update_config(config: &Value) -> Result<()> {
     refuse_if!(
         config.is_object() && config["maxUnavailable"].is_null() == config["maxUnavailablePercentage"].is_null(),

@@ -55,6 +55,9 @@ pub(super) fn check(group: &Value, request: &Value) -> Result<()> {
 
     let mut result = group.clone();
     apply(&mut result, request);
+    if request.get("updateConfig").is_some() {
+        checks::unavailable(&result)?;
+    }
     checks::taints(result["taints"].items())?;
     let [min, desired, max] = checks::sizes(&result["scalingConfig"])?;
     refuse_if!(min > desired, INVALID, "Minimum capacity {min} can't be greater than desired size {desired}");

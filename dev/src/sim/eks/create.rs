@@ -46,6 +46,8 @@ pub(super) fn create(region: &mut Region, request: &Value) -> Result {
     let settings = settings(request, doc["amiType"].text())?;
     merge(&mut doc, &settings);
     config::replace_settings(&mut doc, request);
+    checks::unavailable(&doc)?;
+    checks::in_region(request, &region.name)?;
 
     let group = Group { doc, previous: None, updates: Vec::new(), transition: None };
     region.eks.cluster(&id.cluster)?.groups.insert(id.name.clone(), group);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    GroupId, INVALID, INVALID_REQUEST, Phase, config,
+    GroupId, INVALID, INVALID_REQUEST, Phase, checks, config,
     image::{self, UsedTemplate},
     in_use, not_found, read,
 };
@@ -51,6 +51,7 @@ fn updatable(region: &mut Region, id: &GroupId) -> Result {
 pub(super) fn config(region: &mut Region, request: &Value) -> Result {
     let id = GroupId::of(request);
     config::check(&updatable(region, &id)?, request)?;
+    checks::in_region(request, &region.name)?;
     start(region, &id, Phase::Config, request.clone())
 }
 
