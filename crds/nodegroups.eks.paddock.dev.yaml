@@ -219,6 +219,11 @@ spec:
                         apiGroup:
                           description: "Looks only in this API group; \"\" means ConfigMaps."
                           type: string
+                        availabilityZones:
+                          description: "For subnets only: keeps those in these zones, by name or ID, and waits until each zone has one."
+                          items:
+                            type: string
+                          type: array
                         matchControllerRef:
                           description: The object must have the same controlling owner as this one.
                           type: boolean
@@ -308,6 +313,9 @@ spec:
                         - rule: "!(has(self.matchTags))"
                           message: "is for subnets only: use matchLabels"
                           fieldPath: ".matchTags"
+                        - rule: "!(has(self.availabilityZones))"
+                          message: "is for subnets only: leave it out"
+                          fieldPath: ".availabilityZones"
                     diskSize:
                       description: "The root disk's size in GiB. Not with a launch template. Immutable."
                       x-kubernetes-int-or-string: true
@@ -320,6 +328,84 @@ spec:
                     forceUpdateVersion:
                       description: Lets a roll evict pods that a PodDisruptionBudget protects.
                       type: boolean
+                    instanceTypeSelector:
+                      description: Chooses the instance types by their shape, in place of instanceTypes. They are pinned once the group exists.
+                      properties:
+                        allow:
+                          description: "Only types that match one of these patterns, such as m7*. One that matches only burstable, metal, accelerated or older types asks for those."
+                          items:
+                            type: string
+                            maxLength: 1024
+                            x-kubernetes-validations:
+                              - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z0-9*-]*[.*][a-z0-9.*-]*$'))"
+                                message: "must be a type or a pattern with *, such as m7i.large, m7i.* or m7*"
+                          type: array
+                          x-kubernetes-validations:
+                            - rule: "!(size(self) == 0)"
+                              message: "would allow nothing: list a pattern, or leave the field out"
+                          maxItems: 64
+                        architecture:
+                          description: x86_64 or arm64. The default is that of amiType, then of the live group, then x86_64.
+                          type: string
+                          maxLength: 1024
+                          x-kubernetes-validations:
+                            - rule: "!(!self.contains('$(') && !self.matches(r'^(x86_64|arm64)$'))"
+                              message: must be x86_64 or arm64
+                        deny:
+                          description: No type that matches one of these patterns.
+                          items:
+                            type: string
+                            maxLength: 1024
+                            x-kubernetes-validations:
+                              - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z0-9*-]*[.*][a-z0-9.*-]*$'))"
+                                message: "must be a type or a pattern with *, such as m7i.large, m7i.* or m7*"
+                          type: array
+                          maxItems: 64
+                        gpus:
+                          description: The number of NVIDIA GPUs. The default is no accelerator.
+                          x-kubernetes-int-or-string: true
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          maxLength: 1024
+                          x-kubernetes-validations:
+                            - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^\\d{1,9}$')) && int(self) >= 0 && int(self) <= 2147483647))"
+                              message: must be a whole number, 0 or more
+                        maxMatches:
+                          description: The most types, 1 to 20 (the default).
+                          x-kubernetes-int-or-string: true
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          maxLength: 1024
+                          x-kubernetes-validations:
+                            - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^[1-9]\\d{0,8}$')) && int(self) >= 1 && int(self) <= 20))"
+                              message: must be a whole number from 1 to 20
+                        memoryGiB:
+                          description: "The memory in GiB. Write a fraction in quotes, such as \"0.5\"."
+                          x-kubernetes-int-or-string: true
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          maxLength: 1024
+                          x-kubernetes-validations:
+                            - rule: "!((type(self) == int || !self.contains('$(')) && type(self) == string && !self.matches(r'^(0\\.\\d{0,2}[1-9]0*|[1-9]\\d{0,5}(\\.\\d{1,3})?)$'))"
+                              message: "must be a number of GiB above 0, such as 16 or \"0.5\""
+                            - rule: "!((type(self) == int || !self.contains('$(')) && type(self) == int && self < 1)"
+                              message: "must be a number of GiB above 0, such as 16 or \"0.5\""
+                        vCpus:
+                          description: The number of vCPUs.
+                          x-kubernetes-int-or-string: true
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          maxLength: 1024
+                          x-kubernetes-validations:
+                            - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^[1-9]\\d{0,8}$')) && int(self) >= 1 && int(self) <= 2147483647))"
+                              message: must be a whole number, 1 or more
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-validations:
+                        - rule: "!(!(has(self.vCpus)))"
+                          message: "needs vCpus: an autoscaler takes all of a group's types for one shape"
+                        - rule: "!(!(has(self.memoryGiB)))"
+                          message: "needs memoryGiB: an autoscaler takes all of a group's types for one shape"
                     instanceTypes:
                       description: EC2 instance types, in order of priority. Immutable.
                       items:
@@ -361,10 +447,10 @@ spec:
                       description: An existing EC2 launch template, or the data of one that Paddock owns. It cannot be added, removed or swapped later.
                       properties:
                         data:
-                          description: The content of a template that Paddock creates, versions and deletes. A change rolls the nodes.
+                          description: The content of a template that Paddock creates, versions and deletes, or of one that it adopts. A change rolls the nodes.
                           properties:
                             blockDeviceMappings:
-                              description: "The nodes' disks."
+                              description: "The nodes' disks, by device."
                               items:
                                 properties:
                                   deviceName:
@@ -380,6 +466,12 @@ spec:
                                       deleteOnTermination:
                                         description: Whether it is deleted with its instance.
                                         type: boolean
+                                      ebsCardIndex:
+                                        description: The EBS card, on a type that has several.
+                                        x-kubernetes-int-or-string: true
+                                        minimum: 0
+                                        maximum: 2147483647
+                                        pattern: "^\\d{1,9}$|\\$\\("
                                       encrypted:
                                         description: Whether the volume is encrypted.
                                         type: boolean
@@ -393,6 +485,25 @@ spec:
                                         description: The KMS key that encrypts it.
                                         type: string
                                         maxLength: 1024
+                                      multiAvailabilityZoneConfiguration:
+                                        description: Replication to other zones.
+                                        properties:
+                                          configurationType:
+                                            description: multi-az-1.
+                                            type: string
+                                          standbyAvailabilityZones:
+                                            description: The zones that stand by.
+                                            items:
+                                              properties:
+                                                availabilityZone:
+                                                  description: "The zone's name."
+                                                  type: string
+                                                availabilityZoneId:
+                                                  description: "The zone's ID, in place of its name."
+                                                  type: string
+                                              type: object
+                                            type: array
+                                        type: object
                                       snapshotId:
                                         description: The snapshot that it starts from.
                                         type: string
@@ -402,6 +513,12 @@ spec:
                                             message: must be one ID, such as snap-0123456789abcdef0
                                       throughput:
                                         description: MiB a second, for gp3.
+                                        x-kubernetes-int-or-string: true
+                                        minimum: 1
+                                        maximum: 2147483647
+                                        pattern: "^[1-9]\\d{0,8}$|\\$\\("
+                                      volumeInitializationRate:
+                                        description: MiB a second at which the snapshot is loaded.
                                         x-kubernetes-int-or-string: true
                                         minimum: 1
                                         maximum: 2147483647
@@ -433,6 +550,12 @@ spec:
                                       - rule: "!(has(self.volumeType) && self.volumeType.matches(r'^io[12]$') && !(has(self.iops)))"
                                         message: needs iops
                                         fieldPath: ".volumeType"
+                                  noDevice:
+                                    description: "\"\" leaves out a device that the image has."
+                                    type: string
+                                  virtualName:
+                                    description: An instance store volume, such as ephemeral0.
+                                    type: string
                                 required:
                                   - deviceName
                                 type: object
@@ -472,8 +595,83 @@ spec:
                                       message: "cannot be set beside capacityReservationId: keep one of the two"
                                       fieldPath: ".capacityReservationResourceGroupArn"
                               type: object
+                            cpuOptions:
+                              description: Cores, threads and processor features.
+                              properties:
+                                amdSevSnp:
+                                  description: enabled or disabled, for AMD SEV-SNP.
+                                  type: string
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*$'))"
+                                      message: must be spelled as EC2 does, such as enabled
+                                coreCount:
+                                  description: How many cores.
+                                  x-kubernetes-int-or-string: true
+                                  minimum: -2147483648
+                                  maximum: 2147483647
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^[1-9]\\d{0,8}$')) && int(self) >= 1 && int(self) <= 2147483647))"
+                                      message: must be a whole number, 1 or more
+                                nestedVirtualization:
+                                  description: enabled or disabled.
+                                  type: string
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*$'))"
+                                      message: must be spelled as EC2 does, such as enabled
+                                threadsPerCore:
+                                  description: "1 turns simultaneous multithreading off."
+                                  x-kubernetes-int-or-string: true
+                                  minimum: -2147483648
+                                  maximum: 2147483647
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^[1-9]\\d{0,8}$')) && int(self) >= 1 && int(self) <= 2147483647))"
+                                      message: must be a whole number, 1 or more
+                              type: object
+                            creditSpecification:
+                              description: CPU credits of burstable types.
+                              properties:
+                                cpuCredits:
+                                  description: standard or unlimited.
+                                  type: string
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*$'))"
+                                      message: must be spelled as EC2 does, such as standard or unlimited
+                              type: object
+                            disableApiStop:
+                              description: "Whether EC2's API refuses to stop an instance."
+                              type: boolean
+                            disableApiTermination:
+                              description: "Whether EC2's API refuses to terminate an instance. Auto Scaling still does."
+                              type: boolean
+                            diskEncrypted:
+                              description: Whether that disk is encrypted.
+                              type: boolean
+                            diskSize:
+                              description: "The size in GiB of the disk that pods use: /dev/xvda on Amazon Linux, /dev/xvdb on Bottlerocket, /dev/sda1 on Windows."
+                              x-kubernetes-int-or-string: true
+                              minimum: -2147483648
+                              maximum: 2147483647
+                              maxLength: 1024
+                              x-kubernetes-validations:
+                                - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^[1-9]\\d{0,8}$')) && int(self) >= 1 && int(self) <= 2147483647))"
+                                  message: must be a whole number, 1 or more
+                            ebsOptimized:
+                              description: Whether the instances have dedicated bandwidth to EBS.
+                              type: boolean
+                            enclaveOptions:
+                              description: Nitro Enclaves.
+                              properties:
+                                enabled:
+                                  description: Whether the instances can run enclaves.
+                                  type: boolean
+                              type: object
                             imageId:
-                              description: A custom AMI. The user data must then join the node to the cluster. It cannot be added or removed later.
+                              description: A custom AMI. Then joinCluster or the user data must join the node to the cluster. It cannot be added or removed later.
                               type: string
                               maxLength: 1024
                               x-kubernetes-validations:
@@ -495,9 +693,43 @@ spec:
                                     - rule: "!(!self.contains('$(') && self.matches(r'^spot$'))"
                                       message: "is refused by EKS in a template: set forProvider.capacityType to SPOT instead"
                               type: object
+                            instanceType:
+                              description: The one instance type, in place of instanceTypes. A change rolls the nodes, where a change of instanceTypes replaces the group.
+                              type: string
+                              maxLength: 1024
+                              x-kubernetes-validations:
+                                - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*\\.[a-z0-9-]+$'))"
+                                  message: must be one instance type, such as m7g.large
+                            joinCluster:
+                              description: Adds the user data with which a custom AL2023 or Bottlerocket image joins the cluster.
+                              type: boolean
+                            kernelId:
+                              description: The kernel of a paravirtual image.
+                              type: string
                             keyName:
                               description: "The name of an EC2 key pair for SSH. \"\" says that the key of a group that is being replaced is to be dropped."
                               type: string
+                            licenseSpecifications:
+                              description: "License Manager's configurations."
+                              items:
+                                properties:
+                                  licenseConfigurationArn:
+                                    description: The ARN of a license configuration.
+                                    type: string
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            maintenanceOptions:
+                              description: What EC2 does about failed hardware.
+                              properties:
+                                autoRecovery:
+                                  description: default or disabled.
+                                  type: string
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*$'))"
+                                      message: must be spelled as EC2 does, such as default or disabled
+                              type: object
                             metadataOptions:
                               description: "The instance metadata service's settings."
                               properties:
@@ -534,7 +766,7 @@ spec:
                                     - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*$'))"
                                       message: must be spelled as EC2 does, such as required or optional
                                 instanceMetadataTags:
-                                  description: "enabled or disabled, for reading the instance's tags."
+                                  description: "disabled. EKS's own tags hold a slash, which the metadata service cannot serve."
                                   type: string
                                   maxLength: 1024
                                   x-kubernetes-validations:
@@ -547,14 +779,45 @@ spec:
                                 enabled:
                                   description: Whether metrics are sent every minute.
                                   type: boolean
+                                metricCategoryIds:
+                                  description: The categories of metrics.
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
                               type: object
                             networkInterfaces:
                               description: "The nodes' network interfaces. Their subnets come from the group."
                               items:
                                 properties:
+                                  associateCarrierIpAddress:
+                                    description: Whether the node gets a carrier address, in a Wavelength Zone.
+                                    type: boolean
                                   associatePublicIpAddress:
                                     description: Whether the node gets a public IPv4 address.
                                     type: boolean
+                                  connectionTrackingSpecification:
+                                    description: How long idle connections are tracked.
+                                    properties:
+                                      tcpEstablishedTimeout:
+                                        description: Seconds, for an established TCP connection.
+                                        x-kubernetes-int-or-string: true
+                                        minimum: 1
+                                        maximum: 2147483647
+                                        pattern: "^[1-9]\\d{0,8}$|\\$\\("
+                                      udpStreamTimeout:
+                                        description: Seconds, for a UDP stream.
+                                        x-kubernetes-int-or-string: true
+                                        minimum: 1
+                                        maximum: 2147483647
+                                        pattern: "^[1-9]\\d{0,8}$|\\$\\("
+                                      udpTimeout:
+                                        description: Seconds, for other UDP flows.
+                                        x-kubernetes-int-or-string: true
+                                        minimum: 1
+                                        maximum: 2147483647
+                                        pattern: "^[1-9]\\d{0,8}$|\\$\\("
+                                    type: object
                                   deleteOnTermination:
                                     description: Whether the interface is deleted with its instance.
                                     type: boolean
@@ -562,11 +825,31 @@ spec:
                                     description: A description of the interface.
                                     type: string
                                   deviceIndex:
-                                    description: "The interface's position on its network card."
+                                    description: "The interface's position on its network card. The default is 0, and no two may share one."
                                     x-kubernetes-int-or-string: true
                                     minimum: 0
                                     maximum: 2147483647
                                     pattern: "^\\d{1,9}$|\\$\\("
+                                  enaQueueCount:
+                                    description: How many ENA queues it has.
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
+                                  enaSrdSpecification:
+                                    description: ENA Express.
+                                    properties:
+                                      enaSrdEnabled:
+                                        description: Whether TCP uses ENA Express.
+                                        type: boolean
+                                      enaSrdUdpSpecification:
+                                        description: The same for UDP.
+                                        properties:
+                                          enaSrdUdpEnabled:
+                                            description: Whether UDP uses ENA Express.
+                                            type: boolean
+                                        type: object
+                                    type: object
                                   groups:
                                     description: Security groups for this interface, beside those of securityGroupIds.
                                     items:
@@ -584,8 +867,35 @@ spec:
                                     x-kubernetes-validations:
                                       - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*$'))"
                                         message: must be spelled as EC2 does, such as interface, efa or efa-only
+                                  ipv4PrefixCount:
+                                    description: How many IPv4 prefixes it gets.
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
+                                  ipv6AddressCount:
+                                    description: How many IPv6 addresses it gets.
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
+                                  ipv6PrefixCount:
+                                    description: How many IPv6 prefixes it gets.
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
                                   networkCardIndex:
                                     description: The network card.
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
+                                  primaryIpv6:
+                                    description: Whether its first IPv6 address stays its primary one.
+                                    type: boolean
+                                  secondaryPrivateIpAddressCount:
+                                    description: How many more private IPv4 addresses it gets.
                                     x-kubernetes-int-or-string: true
                                     minimum: 0
                                     maximum: 2147483647
@@ -594,9 +904,29 @@ spec:
                               type: array
                               x-kubernetes-list-type: atomic
                               maxItems: 64
+                            networkPerformanceOptions:
+                              description: How bandwidth is shared between the network and EBS.
+                              properties:
+                                bandwidthWeighting:
+                                  description: default, vpc-1 or ebs-1.
+                                  type: string
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*$'))"
+                                      message: must be spelled as EC2 does, such as default, vpc-1 or ebs-1
+                              type: object
                             placement:
                               description: Placement group and tenancy.
                               properties:
+                                affinity:
+                                  description: default or host, for a Dedicated Host.
+                                  type: string
+                                availabilityZone:
+                                  description: "A zone. Auto Scaling goes by the group's subnets all the same."
+                                  type: string
+                                availabilityZoneId:
+                                  description: The same, by ID.
+                                  type: string
                                 groupId:
                                   description: The ID of a placement group, in place of its name.
                                   type: string
@@ -605,6 +935,12 @@ spec:
                                   description: The name of a placement group.
                                   type: string
                                   maxLength: 1024
+                                hostId:
+                                  description: A Dedicated Host.
+                                  type: string
+                                hostResourceGroupArn:
+                                  description: A resource group of Dedicated Hosts.
+                                  type: string
                                 partitionNumber:
                                   description: The partition within a partition placement group.
                                   x-kubernetes-int-or-string: true
@@ -614,6 +950,9 @@ spec:
                                   x-kubernetes-validations:
                                     - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^[1-9]\\d{0,8}$')) && int(self) >= 1 && int(self) <= 2147483647))"
                                       message: must be a whole number, 1 or more
+                                spreadDomain:
+                                  description: Reserved by EC2.
+                                  type: string
                                 tenancy:
                                   description: default, dedicated or host.
                                   type: string
@@ -626,6 +965,76 @@ spec:
                                 - rule: "!(has(self.groupId) && !self.groupId.contains('$(') && has(self.groupName) && !self.groupName.contains('$('))"
                                   message: "cannot be set beside groupName: keep one of the two"
                                   fieldPath: ".groupId"
+                            privateDnsNameOptions:
+                              description: "The nodes' host names."
+                              properties:
+                                enableResourceNameDnsAAAARecord:
+                                  description: The same with an AAAA record.
+                                  type: boolean
+                                enableResourceNameDnsARecord:
+                                  description: Whether DNS answers for the resource name with an A record.
+                                  type: boolean
+                                hostnameType:
+                                  description: ip-name or resource-name.
+                                  type: string
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*$'))"
+                                      message: must be spelled as EC2 does, such as ip-name or resource-name
+                              type: object
+                            ramDiskId:
+                              description: The RAM disk of a paravirtual image.
+                              type: string
+                            secondaryInterfaces:
+                              description: Interfaces on a secondary network.
+                              items:
+                                properties:
+                                  deleteOnTermination:
+                                    description: Whether the interface is deleted with its instance.
+                                    type: boolean
+                                  deviceIndex:
+                                    description: "The interface's position on its network card."
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
+                                  enaQueueCount:
+                                    description: How many ENA queues it has.
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
+                                  interfaceType:
+                                    description: secondary.
+                                    type: string
+                                  ipv6AddressCount:
+                                    description: How many IPv6 addresses it gets.
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
+                                  networkCardIndex:
+                                    description: The network card.
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
+                                  privateIpAddressCount:
+                                    description: How many private IPv4 addresses it gets.
+                                    x-kubernetes-int-or-string: true
+                                    minimum: 0
+                                    maximum: 2147483647
+                                    pattern: "^\\d{1,9}$|\\$\\("
+                                  secondarySubnetId:
+                                    description: The subnet of the secondary network.
+                                    type: string
+                                  vlanMode:
+                                    description: access.
+                                    type: string
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                              maxItems: 64
                             securityGroupIdRefs:
                               description: "The objects that give those security groups' IDs."
                               items:
@@ -668,6 +1077,11 @@ spec:
                                 apiGroup:
                                   description: "Looks only in this API group; \"\" means ConfigMaps."
                                   type: string
+                                availabilityZones:
+                                  description: "For subnets only: keeps those in these zones, by name or ID, and waits until each zone has one."
+                                  items:
+                                    type: string
+                                  type: array
                                 matchControllerRef:
                                   description: The object must have the same controlling owner as this one.
                                   type: boolean
@@ -757,6 +1171,9 @@ spec:
                                 - rule: "!(has(self.matchTags))"
                                   message: "is for subnets only: use matchLabels"
                                   fieldPath: ".matchTags"
+                                - rule: "!(has(self.availabilityZones))"
+                                  message: "is for subnets only: leave it out"
+                                  fieldPath: ".availabilityZones"
                             securityGroupIds:
                               description: "Security groups for the nodes, beside the cluster's own."
                               items:
@@ -768,6 +1185,32 @@ spec:
                               type: array
                               x-kubernetes-list-type: atomic
                               maxItems: 64
+                            tagSpecifications:
+                              description: Further tags for one type of resource each.
+                              items:
+                                properties:
+                                  resourceType:
+                                    description: instance, volume, network-interface or spot-instances-request.
+                                    type: string
+                                    maxLength: 1024
+                                    x-kubernetes-validations:
+                                      - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*$'))"
+                                        message: must be spelled as EC2 does, such as instance, volume or network-interface
+                                  tags:
+                                    additionalProperties:
+                                      type: string
+                                    description: The tags, as a map. They win over those of data.tags.
+                                    type: object
+                                    maxProperties: 50
+                                required:
+                                  - resourceType
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                              maxItems: 8
+                              x-kubernetes-validations:
+                                - rule: "!(self.exists(a, !self.exists_one(b, a.resourceType == b.resourceType)))"
+                                  message: "must not hold a resourceType twice: keep one of the two"
                             tags:
                               additionalProperties:
                                 type: string
@@ -775,7 +1218,7 @@ spec:
                                 x-kubernetes-validations:
                                   - rule: "!(!self.contains('$(') && size(self) > 256)"
                                     message: must be at most 256 characters
-                              description: AWS tags for the instances and their volumes, as a map.
+                              description: AWS tags for the instances, their volumes and network interfaces, and the template itself, as a map.
                               type: object
                               x-kubernetes-validations:
                                 - rule: "!(size(self) > 50)"
@@ -796,16 +1239,29 @@ spec:
                               x-kubernetes-validations:
                                 - rule: "!(size(self) > 16384)"
                                   message: "must fit in EC2's 16 KiB: have a short script fetch the rest"
+                            userDataParts:
+                              description: Several such texts, such as a NodeConfig and a script, which Paddock joins.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                              maxItems: 32
                             userDataTemplate:
-                              description: Like userData, with $(name) placeholders filled in.
+                              description: Like userData, with $(name) placeholders filled in. It follows any userDataParts.
                               type: string
                           type: object
                           x-kubernetes-validations:
+                            - rule: "!(has(self.joinCluster) && self.joinCluster == true && !(has(self.imageId)))"
+                              message: "is for a custom image, since EKS joins its own: set imageId, or leave joinCluster out"
+                              fieldPath: ".joinCluster"
                             - rule: "!(has(self.userDataTemplate) && has(self.userData))"
                               message: "cannot be set beside userData: keep one of the two"
                               fieldPath: ".userDataTemplate"
+                            - rule: "!(has(self.userDataParts) && has(self.userData))"
+                              message: "cannot be set beside userData: make that one of the parts"
+                              fieldPath: ".userDataParts"
                         id:
-                          description: The ID of an existing template.
+                          description: The ID of an existing template. Beside data, the template that the group runs is adopted.
                           type: string
                           maxLength: 1024
                           x-kubernetes-validations:
@@ -850,6 +1306,11 @@ spec:
                             apiGroup:
                               description: "Looks only in this API group; \"\" means ConfigMaps."
                               type: string
+                            availabilityZones:
+                              description: "For subnets only: keeps those in these zones, by name or ID, and waits until each zone has one."
+                              items:
+                                type: string
+                              type: array
                             matchControllerRef:
                               description: The object must have the same controlling owner as this one.
                               type: boolean
@@ -939,6 +1400,9 @@ spec:
                             - rule: "!(has(self.matchTags))"
                               message: "is for subnets only: use matchLabels"
                               fieldPath: ".matchTags"
+                            - rule: "!(has(self.availabilityZones))"
+                              message: "is for subnets only: leave it out"
+                              fieldPath: ".availabilityZones"
                         name:
                           description: The name of an existing template, in place of its ID.
                           type: string
@@ -964,17 +1428,11 @@ spec:
                         - rule: "!(has(self.name) && !self.name.contains('$(') && has(self.id) && !self.id.contains('$('))"
                           message: "cannot be set beside id: keep one of the two"
                           fieldPath: ".name"
-                        - rule: "!(has(self.id) && !self.id.contains('$(') && has(self.data))"
-                          message: "cannot be set beside data: name a template that exists, or describe one for Paddock to make"
-                          fieldPath: ".id"
-                        - rule: "!(has(self.name) && !self.name.contains('$(') && has(self.data))"
-                          message: "cannot be set beside data: name a template that exists, or describe one for Paddock to make"
-                          fieldPath: ".name"
                         - rule: "!(has(self.idRef) && has(self.data))"
-                          message: "cannot be set beside data: name a template that exists, or describe one for Paddock to make"
+                          message: "cannot be set beside data: the object that it finds manages the template; to adopt one, write its id"
                           fieldPath: ".idRef"
                         - rule: "!(has(self.idSelector) && has(self.data))"
-                          message: "cannot be set beside data: name a template that exists, or describe one for Paddock to make"
+                          message: "cannot be set beside data: the object that it finds manages the template; to adopt one, write its id"
                           fieldPath: ".idSelector"
                         - rule: "!(has(self.version) && (type(self.version) == int || !self.version.contains('$(')) && has(self.data))"
                           message: "cannot be set beside data: leave it out, since Paddock numbers the versions of its own templates"
@@ -1114,6 +1572,11 @@ spec:
                         apiGroup:
                           description: "Looks only in this API group; \"\" means ConfigMaps."
                           type: string
+                        availabilityZones:
+                          description: "For subnets only: keeps those in these zones, by name or ID, and waits until each zone has one."
+                          items:
+                            type: string
+                          type: array
                         matchControllerRef:
                           description: The object must have the same controlling owner as this one.
                           type: boolean
@@ -1203,6 +1666,9 @@ spec:
                         - rule: "!(has(self.matchTags))"
                           message: "is for subnets only: use matchLabels"
                           fieldPath: ".matchTags"
+                        - rule: "!(has(self.availabilityZones))"
+                          message: "is for subnets only: leave it out"
+                          fieldPath: ".availabilityZones"
                     region:
                       description: "The AWS region. The default is the ProviderConfig's, then the controller's."
                       type: string
@@ -1269,6 +1735,11 @@ spec:
                             apiGroup:
                               description: "Looks only in this API group; \"\" means ConfigMaps."
                               type: string
+                            availabilityZones:
+                              description: "For subnets only: keeps those in these zones, by name or ID, and waits until each zone has one."
+                              items:
+                                type: string
+                              type: array
                             matchControllerRef:
                               description: The object must have the same controlling owner as this one.
                               type: boolean
@@ -1358,6 +1829,9 @@ spec:
                             - rule: "!(has(self.matchTags))"
                               message: "is for subnets only: use matchLabels"
                               fieldPath: ".matchTags"
+                            - rule: "!(has(self.availabilityZones))"
+                              message: "is for subnets only: leave it out"
+                              fieldPath: ".availabilityZones"
                         sourceSecurityGroupIds:
                           description: The security groups from which SSH is allowed.
                           items:
@@ -1456,6 +1930,19 @@ spec:
                         apiGroup:
                           description: "Looks only in this API group; \"\" means ConfigMaps."
                           type: string
+                        availabilityZones:
+                          description: "For subnets only: keeps those in these zones, by name or ID, and waits until each zone has one."
+                          items:
+                            type: string
+                            maxLength: 1024
+                            x-kubernetes-validations:
+                              - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*(\\d-?[a-z]|-w?l?a?z-?\\d+)$'))"
+                                message: "must be a zone's name or ID, such as eu-north-1a or eun1-az1"
+                          type: array
+                          x-kubernetes-validations:
+                            - rule: "!(size(self) == 0)"
+                              message: "would keep no subnet: name a zone, or leave the field out"
+                          maxItems: 64
                         matchControllerRef:
                           description: The object must have the same controlling owner as this one.
                           type: boolean
@@ -1512,17 +1999,9 @@ spec:
                         matchTags:
                           additionalProperties:
                             type: string
-                            maxLength: 1024
-                            x-kubernetes-validations:
-                              - rule: "!(self.matches(r'\\$\\('))"
-                                message: "holds a placeholder, which a selector does not fill in: write the text itself"
                           description: "For subnets only, in place of the other matches: tags that they must have in EC2, within the cluster's VPC."
                           type: object
-                          maxProperties: 128
                           x-kubernetes-validations:
-                            - rule: "!self.exists(key, key.matches(r'\\$\\('))"
-                              message: "holds a placeholder, which a selector does not fill in: write the text itself"
-                              messageExpression: "\"\\\"%s\\\" holds a placeholder, which a selector does not fill in: write the text itself\".format([self.filter(key, key.matches(r'\\$\\('))[0]])"
                             - rule: "!(size(self) == 0)"
                               message: "would match every subnet of the VPC: name a tag"
                         minMatches:
@@ -1723,8 +2202,11 @@ spec:
                   x-kubernetes-validations:
                     - rule: "!(!(has(self.clusterName)) && !(has(self.clusterNameRef)) && !(has(self.clusterNameSelector)))"
                       message: "must name the cluster: set clusterName, clusterNameRef or clusterNameSelector"
+                    - rule: "!(has(self.instanceTypeSelector) && has(self.instanceTypes))"
+                      message: "cannot be set beside instanceTypes: keep one of the two"
+                      fieldPath: ".instanceTypeSelector"
                     - rule: "!(has(self.diskSize) && (type(self.diskSize) == int || !self.diskSize.contains('$(')) && has(self.launchTemplate))"
-                      message: "cannot be set beside launchTemplate: set the size in the template's blockDeviceMappings"
+                      message: "cannot be set beside launchTemplate: set launchTemplate.data.diskSize, or the size in the template"
                       fieldPath: ".diskSize"
                     - rule: "!(has(self.remoteAccess) && has(self.remoteAccess.ec2SshKey) && !self.remoteAccess.ec2SshKey.contains('$(') && has(self.launchTemplate))"
                       message: "cannot be set beside launchTemplate: drop remoteAccess, and set the template's keyName"
@@ -1780,12 +2262,21 @@ spec:
                     - rule: "!(has(self.capacityType) && !self.capacityType.contains('$(') && self.capacityType.matches(r'^CAPACITY_BLOCK$') && !(has(self.launchTemplate)))"
                       message: needs a launchTemplate that targets the capacity reservation
                       fieldPath: ".capacityType"
+                    - rule: "!(has(self.capacityType) && !self.capacityType.contains('$(') && self.capacityType.matches(r'^CAPACITY_BLOCK$') && has(self.instanceTypeSelector))"
+                      message: "cannot choose for a capacity block: write the type of the reservation"
+                      fieldPath: ".instanceTypeSelector"
                     - rule: "!(has(self.capacityType) && !self.capacityType.contains('$(') && self.capacityType.matches(r'^CAPACITY_BLOCK$') && has(self.launchTemplate) && has(self.launchTemplate.data) && !(has(self.launchTemplate) && has(self.launchTemplate.data) && has(self.launchTemplate.data.instanceMarketOptions) && has(self.launchTemplate.data.instanceMarketOptions.marketType)))"
                       message: "needs launchTemplate.data.instanceMarketOptions.marketType: set it to capacity-block"
                       fieldPath: ".capacityType"
                     - rule: "!(has(self.capacityType) && !self.capacityType.contains('$(') && self.capacityType.matches(r'^CAPACITY_BLOCK$') && has(self.launchTemplate) && has(self.launchTemplate.data) && !(has(self.launchTemplate) && has(self.launchTemplate.data) && has(self.launchTemplate.data.capacityReservationSpecification) && has(self.launchTemplate.data.capacityReservationSpecification.capacityReservationTarget) && has(self.launchTemplate.data.capacityReservationSpecification.capacityReservationTarget.capacityReservationId)))"
                       message: "needs launchTemplate.data.capacityReservationSpecification.capacityReservationTarget.capacityReservationId: set it to the block's ID"
                       fieldPath: ".capacityType"
+                    - rule: "!(has(self.launchTemplate) && has(self.launchTemplate.data) && has(self.launchTemplate.data.instanceType) && !self.launchTemplate.data.instanceType.contains('$(') && has(self.instanceTypes))"
+                      message: "cannot be set beside instanceTypes: EKS takes types from one place only, so keep one"
+                      fieldPath: ".launchTemplate.data.instanceType"
+                    - rule: "!(has(self.launchTemplate) && has(self.launchTemplate.data) && has(self.launchTemplate.data.instanceType) && !self.launchTemplate.data.instanceType.contains('$(') && has(self.instanceTypeSelector))"
+                      message: "cannot be set beside instanceTypeSelector: EKS takes types from one place only, so keep one"
+                      fieldPath: ".launchTemplate.data.instanceType"
                 managementPolicies:
                   description: "What Paddock may do in AWS: `[\"*\"]` (the default), or Observe with any of Create, Update and Delete."
                   items:
@@ -2499,6 +2990,45 @@ spec:
                 memory:
                   description: "The controller's own notes."
                   properties:
+                    adoptedTemplate:
+                      description: The launch template that Paddock has adopted, and never deletes.
+                      properties:
+                        hash:
+                          description: The hash of that content.
+                          type: string
+                        id:
+                          description: Its ID, once it exists.
+                          type: string
+                        kept:
+                          description: Versions that a failed roll may have left on some nodes, and that are not deleted.
+                          items:
+                            format: int64
+                            type: integer
+                          type: array
+                        name:
+                          description: "The template's name, recorded before it is created."
+                          type: string
+                        outdated:
+                          description: The settings that the version has otherwise than a new one would, since an earlier release made it.
+                          items:
+                            type: string
+                          type: array
+                        pruned:
+                          description: Whether older versions have been deleted.
+                          type: boolean
+                        unclaimed:
+                          description: "It lacks this object's owner tag."
+                          type: boolean
+                        untagged:
+                          description: AWS refused to put data.tags on the template itself.
+                          type: boolean
+                        version:
+                          description: The version that holds the wanted content.
+                          format: int64
+                          type: integer
+                      required:
+                        - name
+                      type: object
                     applied:
                       description: The keys that Paddock set, which alone it may remove.
                       properties:
@@ -2933,8 +3463,19 @@ spec:
                         name:
                           description: "The template's name, recorded before it is created."
                           type: string
+                        outdated:
+                          description: The settings that the version has otherwise than a new one would, since an earlier release made it.
+                          items:
+                            type: string
+                          type: array
                         pruned:
                           description: Whether older versions have been deleted.
+                          type: boolean
+                        unclaimed:
+                          description: "It lacks this object's owner tag."
+                          type: boolean
+                        untagged:
+                          description: AWS refused to put data.tags on the template itself.
                           type: boolean
                         version:
                           description: The version that holds the wanted content.
@@ -3085,6 +3626,11 @@ spec:
                     clusterName:
                       description: "The cluster's name."
                       type: string
+                    instanceTypes:
+                      description: What instanceTypeSelector chose.
+                      items:
+                        type: string
+                      type: array
                     launchTemplateId:
                       description: The referenced launch template.
                       type: string
@@ -3617,6 +4163,11 @@ spec:
                       description: When the wait for an age, a soak, a window or a freeze ends.
                       type: string
                   type: object
+                warnings:
+                  description: "What nobody refuses, and yet may not do what the spec's author meant."
+                  items:
+                    type: string
+                  type: array
               type: object
               default:
                 observedGeneration: -1

@@ -1,4 +1,4 @@
-# Bottlerocket nodes, which EKS repairs when they turn unhealthy.
+# Bottlerocket nodes with a large disk, which EKS repairs when they turn unhealthy.
 apiVersion: eks.paddock.dev/v1alpha1
 kind: NodeGroup
 metadata:
@@ -12,3 +12,11 @@ spec:
     instanceTypes: [m6i.large]
     scalingConfig: {minSize: 2, maxSize: 6}
     nodeRepairConfig: {enabled: true}
+    launchTemplate:
+      data:
+        # These go on /dev/xvdb, where Bottlerocket keeps images and pods' files.
+        diskSize: 200
+        diskEncrypted: true
+        userData: |
+          [settings.kernel]
+          lockdown = "integrity"

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use crate::api::tag;
 use crate::convert::object_name;
+use crate::engine::resolve;
+use crate::model::checks::Problem;
 use crate::model::placeholder;
 use crate::model::{Config, Field, Group, State, TemplateVersion, digest};
 use crate::ports::cloud::Result;
@@ -37,7 +39,11 @@ pub struct Destination<'a> {
     pub region: &'a str,
     pub namespace: Option<&'a str>,
     pub provider_config: Option<&'a str>,
+    /// Where launch templates are to be adopted: the names of the cluster's groups that use each, by its ID.
+    pub template_users: Option<&'a TemplateUsers>,
 }
+
+pub type TemplateUsers = BTreeMap<String, BTreeSet<String>>;
 
 pub struct Imported {
     pub manifest: Value,
@@ -100,7 +106,39 @@ impl Live {
         drop_nulls(&mut manifest);
         let mut notes = self.notes();
         notes.extend(leave_out_what_is_refused(&mut manifest));
+        if let (Some(users), Ok(Some(version))) = (destination.template_users, &self.template) {
+            match self.with_own_template(&manifest, version, users) {
+                Ok(owning) => manifest = owning,
+                Err(cause) => notes.push(format!("the launch template is only referred to, since {cause}")),
+            }
+        }
         Imported { manifest, notes }
+    }
+
+    /// The manifest with `version` as its `launchTemplate.data`, or why that would mean something else.
+    fn with_own_template(
+        &self,
+        manifest: &Value,
+        version: &TemplateVersion,
+        users: &TemplateUsers,
+    ) -> std::result::Result<Value, String> {
+        let mut others = users.get(&version.template_id).into_iter().flatten();
+        if let Some(other) = others.find(|name| *name != self.group.id.name()) {
+            return Err(format!("{other} uses it too"));
+        }
+        let data = resolve::as_data(version, self.group.config.ami_type.as_deref());
+        let data = data.map_err(|settings| format!("launchTemplate.data cannot say its {settings}"))?;
+        let mut written = literal(json!(data));
+        // No placeholder is filled in there.
+        written["userData"] = json!(data.user_data);
+        drop_nulls(&mut written);
+        let mut owning = manifest.clone();
+        owning["spec"]["forProvider"]["launchTemplate"] = json!({"id": version.template_id, "data": written});
+        let known = validate::problems(manifest);
+        match validate::problems(&owning).into_iter().find(|problem| !known.contains(problem)) {
+            Some(Problem { path, message }) => Err(format!("Paddock would refuse its content: {path}: {message}")),
+            None => Ok(owning),
+        }
     }
 
     /// What is left out is not managed, and so stays as it is.
@@ -206,7 +244,8 @@ mod tests {
             auto_scaling_groups: Vec::new(),
             remote_access_security_group: None,
         };
-        let destination = Destination { region: "eu-north-1", namespace: None, provider_config: None };
+        let destination =
+            Destination { region: "eu-north-1", namespace: None, provider_config: None, template_users: None };
         let live = Live { group, template: Ok(None) };
         let mut written = live.import("workers", &destination).manifest["spec"]["forProvider"].take();
         let differing = |written: &Value| {

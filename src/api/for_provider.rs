@@ -40,6 +40,8 @@ pub struct ForProvider {
     pub scaling_config: Option<ScalingConfig>,
     /// EC2 instance types, in order of priority. Immutable.
     pub instance_types: Option<Vec<String>>,
+    /// Chooses the instance types by their shape, in place of instanceTypes. They are pinned once the group exists.
+    pub instance_type_selector: Option<InstanceTypeSelector>,
     /// ON_DEMAND, SPOT or CAPACITY_BLOCK. Immutable.
     pub capacity_type: Option<String>,
     /// The family within which the AMI type is inferred from the instance types: AL2023 (the default), AL2, Bottlerocket, or WindowsServer{2019,2022,2025}{Core,Full}. Immutable.
@@ -72,6 +74,27 @@ pub struct ForProvider {
     pub launch_template: Option<LaunchTemplate>,
     /// SSH access to the nodes. Not with a launch template. Immutable.
     pub remote_access: Option<RemoteAccess>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InstanceTypeSelector {
+    /// The number of vCPUs.
+    pub v_cpus: Option<Number>,
+    /// The memory in GiB. Write a fraction in quotes, such as "0.5".
+    #[serde(rename = "memoryGiB")]
+    pub memory_gib: Option<Number>,
+    /// x86_64 or arm64. The default is that of amiType, then of the live group, then x86_64.
+    pub architecture: Option<String>,
+    /// The number of NVIDIA GPUs. The default is no accelerator.
+    pub gpus: Option<Number>,
+    /// Only types that match one of these patterns, such as m7*. One that matches only burstable, metal, accelerated or older types asks for those.
+    pub allow: Option<Vec<String>>,
+    /// No type that matches one of these patterns.
+    pub deny: Option<Vec<String>>,
+    /// The most types, 1 to 20 (the default).
+    pub max_matches: Option<Number>,
 }
 
 #[skip_serializing_none]

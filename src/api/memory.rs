@@ -31,6 +31,8 @@ pub struct Memory {
     pub attempts: BTreeMap<String, Attempt>,
     /// The launch template that Paddock owns.
     pub template: Option<TemplateMemory>,
+    /// The launch template that Paddock has adopted, and never deletes.
+    pub adopted_template: Option<TemplateMemory>,
     /// The ARNs of groups that were let go because their tags named another owner.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub released: BTreeSet<String>,
@@ -166,4 +168,13 @@ pub struct TemplateMemory {
     /// Versions that a failed roll may have left on some nodes, and that are not deleted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kept: Vec<i64>,
+    /// The settings that the version has otherwise than a new one would, since an earlier release made it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outdated: Vec<String>,
+    /// It lacks this object's owner tag.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unclaimed: bool,
+    /// AWS refused to put data.tags on the template itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub untagged: bool,
 }

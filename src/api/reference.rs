@@ -30,6 +30,8 @@ pub struct Selector {
     pub match_controller_ref: Option<bool>,
     /// For subnets only, in place of the other matches: tags that they must have in EC2, within the cluster's VPC.
     pub match_tags: Option<BTreeMap<String, String>>,
+    /// For subnets only: keeps those in these zones, by name or ID, and waits until each zone has one.
+    pub availability_zones: Option<Vec<String>>,
     /// For lists only: wait until at least this many match. The default is 1.
     pub min_matches: Option<i32>,
     /// Looks only in this API group; "" means ConfigMaps.

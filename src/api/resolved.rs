@@ -18,6 +18,8 @@ pub struct Resolved {
     pub node_role_arn: Option<String>,
     /// The nodes' subnets.
     pub subnet_ids: Option<Vec<String>>,
+    /// What instanceTypeSelector chose.
+    pub instance_types: Option<Vec<String>>,
     /// The security groups from which SSH is allowed.
     pub source_security_group_ids: Option<Vec<String>>,
     /// The security groups of launchTemplate.data.

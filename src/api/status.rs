@@ -55,6 +55,9 @@ pub struct NodeGroupStatus {
     /// What differs between the spec and AWS, and what changing it does to nodes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending_changes: Vec<Change>,
+    /// What nobody refuses, and yet may not do what the spec's author meant.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// The controller's own notes.
     #[serde(default, skip_serializing_if = "is_default")]
     pub memory: Memory,

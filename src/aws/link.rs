@@ -12,8 +12,8 @@ use super::credentials::{Keys, Signer};
 use super::error::required;
 use super::gate::{Caller, Gate, Operation};
 use crate::api::provider_config::AssumeRole;
-use crate::model::ami::Hardware;
-use crate::model::{Cluster, SsmParameter, Tags, TemplateRef, TemplateVersion, Update};
+use crate::model::shape::{InstanceType, Offerings, Size};
+use crate::model::{Cluster, SsmParameter, Subnet, Tags, TemplateRef, TemplateVersion, Update};
 use crate::ports::cloud::{AccountRegion, Error, ErrorKind, Result};
 
 pub struct Link {
@@ -44,7 +44,12 @@ pub struct Shared {
     pub updates: Cache<String, Option<Update>>,
     /// By a digest of the VPC and the tags, which can be long.
     pub subnets: Cache<String, Vec<String>>,
-    pub hardware: Cache<Vec<String>, BTreeMap<String, Hardware>>,
+    /// By a digest of the IDs.
+    pub described_subnets: Cache<String, Vec<Subnet>>,
+    pub instance_types: Cache<Vec<String>, BTreeMap<String, InstanceType>>,
+    pub types_of_size: Cache<Size, Arc<[InstanceType]>>,
+    /// By a digest of the types.
+    pub offerings: Cache<String, Arc<Offerings>>,
     pub template_versions: Cache<TemplateRef, Option<TemplateVersion>>,
     pub parameters: Cache<String, Option<SsmParameter>>,
     pub recent_parameters: Cache<String, Option<SsmParameter>>,

@@ -12,10 +12,10 @@ use super::error::Failure;
 use super::gate::{Caller, Operation};
 use super::link::Link;
 use super::{Options, autoscaling, cloudformation, ec2, eks, ssm, token};
-use crate::model::ami::Hardware;
+use crate::model::shape::{InstanceType, Offerings, Size};
 use crate::model::{
-    AsgTags, Cluster, ClusterName, Config, ConfigPatch, ExternalId, Group, Roll, ScalingGroup, SsmParameter, Tags,
-    Template, TemplateContent, TemplateRef, TemplateVersion, Update,
+    AsgTags, Cluster, ClusterName, Config, ConfigPatch, ExternalId, Group, Roll, ScalingGroup, SsmParameter, Subnet,
+    Tags, Template, TemplateContent, TemplateRef, TemplateVersion, Update, digest,
 };
 use crate::ports::cloud::{AccountRegion, Cloud, ErrorKind, Result, Urgency};
 
@@ -165,17 +165,35 @@ impl Cloud for Session {
     }
 
     async fn subnets(&self, vpc_id: &str, tags: &Tags) -> Result<Vec<String>> {
-        let key = crate::model::digest(&(vpc_id, tags), 32);
-        self.share(&self.link.shared.subnets, key, |_| None, || ec2::subnets(self, vpc_id, tags)).await
+        let key = digest(&(vpc_id, tags), 32);
+        self.share(&self.link.shared.subnets, key, |_| None, || ec2::subnets::tagged(self, vpc_id, tags)).await
     }
 
-    async fn hardware(&self, instance_types: &[String]) -> Result<BTreeMap<String, Hardware>> {
-        let names: Vec<_> = instance_types.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect();
+    async fn describe_subnets(&self, ids: &BTreeSet<String>) -> Result<Vec<Subnet>> {
+        // No subnet changes its zone.
+        let life =
+            |found: &Vec<Subnet>| (found.len() == ids.len()).then(|| self.options().poll_interval.saturating_mul(10));
+        self.share(&self.link.shared.described_subnets, digest(ids, 32), life, || ec2::subnets::described(self, ids))
+            .await
+    }
+
+    async fn instance_types(&self, names: &[String]) -> Result<BTreeMap<String, InstanceType>> {
+        let names: Vec<_> = names.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect();
         // A type that is missing may come to the region, but none changes its processor.
-        let life = |known: &BTreeMap<String, Hardware>| {
+        let life = |known: &BTreeMap<String, InstanceType>| {
             Some(if known.len() == names.len() { A_DAY } else { self.options().poll_interval.saturating_mul(10) })
         };
-        self.share(&self.link.shared.hardware, names.clone(), life, || ec2::hardware(self, &names)).await
+        self.share(&self.link.shared.instance_types, names.clone(), life, || ec2::instance_types::named(self, &names))
+            .await
+    }
+
+    async fn types_of_size(&self, size: Size) -> Result<Arc<[InstanceType]>> {
+        self.share(&self.link.shared.types_of_size, size, |_| None, || ec2::instance_types::of_size(self, size)).await
+    }
+
+    async fn offerings(&self, instance_types: &[String]) -> Result<Arc<Offerings>> {
+        let fetch = || ec2::instance_types::offerings(self, instance_types);
+        self.share(&self.link.shared.offerings, digest(&instance_types, 32), |_| None, fetch).await
     }
 
     async fn template_version(&self, template: &TemplateRef) -> Result<Option<TemplateVersion>> {
@@ -183,8 +201,8 @@ impl Cloud for Session {
         self.share(&self.link.shared.template_versions, template.clone(), |_| None, fetch).await
     }
 
-    async fn template(&self, name: &str) -> Result<Option<Template>> {
-        ec2::templates::named(self, name).await
+    async fn template(&self, template: &TemplateRef) -> Result<Option<Template>> {
+        ec2::templates::whole(self, template).await
     }
 
     async fn create_template(&self, name: &str, content: &TemplateContent, tags: &Tags, token: &str) -> Result<()> {
@@ -205,6 +223,14 @@ impl Cloud for Session {
 
     async fn delete_template(&self, id: &str) -> Result<()> {
         ec2::templates::delete(self, id).await
+    }
+
+    async fn tag_template(&self, id: &str, tags: &Tags) -> Result<()> {
+        ec2::templates::tag(self, id, tags).await
+    }
+
+    async fn untag_template(&self, id: &str, keys: &BTreeSet<String>) -> Result<()> {
+        ec2::templates::untag(self, id, keys).await
     }
 
     async fn ssm_parameter(&self, name: &str) -> Result<Option<SsmParameter>> {

@@ -7,9 +7,9 @@ use anyhow::{Context, anyhow};
 use super::live::{self, Reading};
 use super::output::{self, Tone};
 use crate::controller::options::object_name;
-use crate::import::{self, Destination, Imported, Live};
+use crate::import::{self, Destination, Imported, Live, TemplateUsers};
 use crate::input::yaml;
-use crate::model::{ExternalId, State};
+use crate::model::{ExternalId, Group, State};
 use crate::ports::cloud::{Access, Cloud, Connector, Urgency};
 
 #[derive(clap::Args)]
@@ -29,6 +29,9 @@ pub struct Args {
     /// The ProviderConfig to write into the manifests
     #[arg(long, value_name = "NAME", value_parser = object_name)]
     provider_config: Option<String>,
+    /// Write each launch template's content as launchTemplate.data, so that Paddock adopts the template too
+    #[arg(long)]
+    own_launch_templates: bool,
     #[command(flatten)]
     reading: Reading,
 }
@@ -44,7 +47,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let listed = cloud.group_names(cluster).await?.with_context(|| {
         format!("there is no cluster {cluster} in the account {} and the region {}", place.account, place.region)
     })?;
-    let mut names = if args.node_groups.is_empty() { listed } else { args.node_groups.clone() };
+    let mut names = if args.node_groups.is_empty() { listed.clone() } else { args.node_groups.clone() };
     names.sort();
     names.dedup();
 
@@ -61,7 +64,10 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 
     let (namespace, provider_config) = (args.namespace.as_deref(), args.provider_config.as_deref());
-    let imported = import::manifests(&groups, &Destination { region: &place.region, namespace, provider_config });
+    let users =
+        if args.own_launch_templates { Some(template_users(&*cloud, cluster, &listed, &groups).await?) } else { None };
+    let destination = Destination { region: &place.region, namespace, provider_config, template_users: users.as_ref() };
+    let imported = import::manifests(&groups, &destination);
     output::text(&imported.iter().map(document).collect::<Vec<_>>().join("---\n"))?;
     for (live, imported) in groups.iter().zip(&imported) {
         imported.notes.iter().for_each(|text| note(live.group.id.name(), text));
@@ -79,6 +85,27 @@ async fn read(cloud: &dyn Cloud, cluster: &str, name: &str) -> anyhow::Result<Li
         None => Ok(None),
     };
     Ok(Live { group, template })
+}
+
+/// It takes in the groups that are not imported too.
+async fn template_users(
+    cloud: &dyn Cloud,
+    cluster: &str,
+    listed: &[String],
+    read: &[Live],
+) -> anyhow::Result<TemplateUsers> {
+    let mut groups: Vec<Group> = read.iter().map(|live| live.group.clone()).collect();
+    let unread = listed.iter().filter(|name| read.iter().all(|live| live.group.id.name() != *name));
+    for id in unread.filter_map(|name| ExternalId::new(cluster, name).ok()) {
+        groups.extend(cloud.group(&id).await?.filter(|group| group.state() != State::Deleting));
+    }
+    let mut users = TemplateUsers::new();
+    for group in groups {
+        if let Some(id) = group.config.launch_template.and_then(|template| template.id) {
+            users.entry(id).or_default().insert(group.id.name().into());
+        }
+    }
+    Ok(users)
 }
 
 fn note(group: &str, text: &str) {

@@ -94,7 +94,7 @@ impl Schema {
 /// The literal field that a ref or a selector stands in for: `subnetIdRefs` gives `subnetIds`.
 pub fn literal_of(name: &str) -> Option<String> {
     let stem = ["Ref", "Refs", "Selector"].iter().find_map(|suffix| name.strip_suffix(suffix))?;
-    Some(if stem.ends_with("Id") { format!("{stem}s") } else { stem.to_owned() })
+    Some(if stem.ends_with("Id") || stem == "instanceType" { format!("{stem}s") } else { stem.to_owned() })
 }
 
 /// The entry of the field table for a path below `forProvider`, be it a literal's, a ref's or a selector's.

@@ -102,7 +102,7 @@ impl Observer {
     }
 
     /// Whether `owner` is an object of this installation that exists, or that we are forbidden to look for.
-    async fn lives(&self, owner: &str) -> Result<bool, Hold> {
+    pub(super) async fn lives(&self, owner: &str) -> Result<bool, Hold> {
         let installation = &self.settings.installation_id;
         let below = owner.strip_prefix(installation.as_str()).and_then(|rest| rest.strip_prefix('/'));
         let Some((namespace, _)) = below.and_then(|rest| rest.split_once('/')) else { return Ok(false) };

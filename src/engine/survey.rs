@@ -7,11 +7,11 @@ use super::observe::{Observed, observe};
 use super::orders::Orders;
 use super::plan::{self, Facts, Plan, Question, Situation, Time};
 use super::record::{self, Sighting, StatusDraft, is_bound};
-use super::resolve::{self, Live, Resolution, Sources};
+use super::resolve::{self, Live, OwnTemplate, Resolution, Sources};
 use super::{Connection, Observer, behind};
 use crate::api::{Hold, NodeGroup, NodeGroupStatus, annotation};
 use crate::model::owner::{owner_tag, template_name};
-use crate::model::{Desired, ExternalId, Group};
+use crate::model::{Desired, ExternalId, Group, TemplateRef};
 use crate::ports::cloud::{Cloud, Urgency};
 use crate::ports::fleet::Freshness;
 use crate::ports::objects::Key;
@@ -110,7 +110,8 @@ impl Observer {
         let live = |group| Live { group, successor, template_name, bequeaths: plan::bequeaths(group, &status.memory) };
         let live = observed.ours.as_ref().or(remade.as_ref()).map(|group: &Group| live(group));
         let mut resolved = status.resolved.clone();
-        let resolution = Box::pin(resolve::desired(sources, &mut resolved, subject.id.cluster(), live)).await;
+        let own = OwnTemplate { name: template_name, memory: &status.memory };
+        let resolution = Box::pin(resolve::desired(sources, &mut resolved, subject.id.cluster(), own, live)).await;
         // A group that may yet turn up was made from the values that are recorded, so they must stay the pins.
         if live.is_some() || !is_bound(status, self.time()) {
             status.resolved = resolved;
@@ -135,6 +136,7 @@ impl Observer {
             orders: &cached,
             owner,
             template_name,
+            allows_adoption: subject.allows_adoption,
             id: &subject.id,
             wanted_name: &subject.wanted_name,
             moves: &subject.moves,
@@ -189,8 +191,28 @@ impl Observer {
         match question {
             Question::Cluster => facts.cluster = Some(cloud.cluster(id.cluster()).await),
             Question::History => facts.history = Some(cloud.updates(id).await),
-            Question::OwnTemplate => facts.own_template = Some(cloud.template(situation.template_name).await),
-            Question::OldTemplate(template) => facts.old_template = Some(cloud.template_version(&template).await),
+            Question::OwnTemplate => {
+                let named = TemplateRef { name: Some(situation.template_name.into()), ..TemplateRef::default() };
+                facts.own_template = Some(cloud.template(&named).await);
+            }
+            Question::AdoptedTemplate(template) => facts.adopted_template = Some(cloud.template(&template).await),
+            Question::OwnerLives(owner) => facts.owner_lives = Some(self.lives(&owner).await),
+            Question::LiveTemplate(template) => {
+                let version = cloud.template_version(&template).await;
+                facts.live_templates.push((template, version));
+            }
+            Question::InstanceTypes(names) => {
+                let types = cloud.instance_types(&names).await;
+                facts.instance_types.insert(names, types);
+            }
+            Question::Offerings(names) => {
+                let offerings = cloud.offerings(&names).await;
+                facts.offerings.insert(names, offerings);
+            }
+            Question::Subnets(ids) => {
+                let subnets = cloud.describe_subnets(&ids).await;
+                facts.subnets.insert(ids, subnets);
+            }
             Question::Release { parameter } => {
                 let release = cloud.ssm_parameter(&parameter).await;
                 facts.releases.insert(parameter, release);

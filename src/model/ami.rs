@@ -38,6 +38,25 @@ impl Family {
     }
 }
 
+impl Family {
+    /// The device of the disk that holds images and pods' files.
+    pub fn pod_device(self) -> &'static str {
+        match self {
+            Self::Al2 | Self::Al2023 => "/dev/xvda",
+            Self::Bottlerocket => "/dev/xvdb",
+            Self::Windows { .. } => "/dev/sda1",
+        }
+    }
+
+    /// The size of that disk in GiB, where nothing sets one.
+    pub fn default_disk_size(self) -> i32 {
+        if matches!(self, Self::Windows { .. }) { 50 } else { 20 }
+    }
+}
+
+/// What `Family::pod_device` can be.
+pub const POD_DEVICES: [&str; 3] = ["/dev/xvda", "/dev/xvdb", "/dev/sda1"];
+
 impl fmt::Display for Family {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -59,6 +78,17 @@ pub struct Hardware {
 pub enum Architecture {
     X86_64,
     Arm64,
+}
+
+impl Architecture {
+    /// As EC2 spells it.
+    pub fn name(self) -> &'static str {
+        if self == Self::Arm64 { "arm64" } else { "x86_64" }
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        [Self::X86_64, Self::Arm64].into_iter().find(|it| it.name() == text)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -175,6 +175,11 @@ impl Block for NodeRepair {
         let stays_off = *self == Self { enabled: Some(false), ..Self::default() } && live.enabled != Some(true);
         !stays_off && self.meaning() != live.meaning()
     }
+
+    /// Off is the default, and a region that has no repairs refuses the block even so.
+    fn for_create(self) -> Option<Self> {
+        Some(self).filter(|repair| repair.meaning() != Self::default().meaning())
+    }
 }
 
 impl Block for WarmPool {

@@ -1,10 +1,9 @@
 //! The group that a spec asks for. Each field is unset, not known yet, or known.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use super::ami::Family;
-use super::{AsgTags, Config, Field, NodeSettings};
+use super::{AsgTags, Config, Field, Group, NodeSettings, StoredData, TemplateContent, TemplateRef};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Desired {
@@ -26,15 +25,36 @@ pub struct Desired {
     pub template_settings: NodeSettings,
     /// `launchTemplate.data` is written, whether or not its content is known.
     pub wants_own_template: bool,
+    /// The existing template that `launchTemplate.data` is for, if it is for one.
+    pub adopted_template: Option<TemplateRef>,
     /// The content of a launch template that Paddock owns.
     pub template: Option<TemplateContent>,
+    /// The content of the wanted version of someone else's template.
+    pub referenced_data: StoredData,
+    /// The groups that were given instance types in their create, and so can never take one from a template.
+    pub typed_groups: BTreeSet<String>,
     /// `autoScalingGroupTags`, without the autoscaler's hints.
     pub asg_tags: AsgTags,
+    /// What may not do what its author meant, each with its path.
+    pub warnings: Vec<String>,
 }
 
 impl Desired {
     pub fn knows(&self, field: Field) -> bool {
         !self.unknown.contains(&field)
+    }
+
+    /// Whether `group` runs the template that `launchTemplate.data` is for. `own_name` is that of one that Paddock makes.
+    pub fn describes_template_of(&self, group: &Group, own_name: &str) -> bool {
+        match &self.adopted_template {
+            Some(adopted) => group.config.launch_template.as_ref().is_some_and(|live| adopted.is_same_template(live)),
+            None => group.uses_template(own_name),
+        }
+    }
+
+    /// What stands for the template's content in the hashes that are stored.
+    pub fn first_template_hash(&self) -> Option<&str> {
+        self.template.as_ref().map(|content| content.first_hash.as_str())
     }
 
     /// Marks a field as not known, which leaves it alone in AWS.
@@ -44,30 +64,5 @@ impl Desired {
         if field == Field::LaunchTemplateVersion {
             self.config.launch_template.iter_mut().for_each(|template| template.version = None);
         }
-    }
-}
-
-/// How the description of each template version that Paddock makes begins.
-pub const HASH_PREFIX: &str = "paddock:v1:";
-
-#[derive(Clone, PartialEq)]
-pub struct TemplateContent {
-    /// EC2's `RequestLaunchTemplateData`, with the member names of its API model, and user data in base64.
-    pub data: serde_json::Value,
-    /// `paddock:v1:<hash of the meaning>`. It is the version's description in EC2, by which the version is found again.
-    pub hash: String,
-}
-
-/// The hash stands for the content.
-impl serde::Serialize for TemplateContent {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.hash)
-    }
-}
-
-/// User data may hold secrets.
-impl fmt::Debug for TemplateContent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.hash)
     }
 }

@@ -67,9 +67,10 @@ fields! {
 impl Field {
     /// The field that holds `path`, a path below `forProvider` such as `labels.team` or `subnetIds[1]`.
     pub fn holding(path: &str) -> Option<Self> {
-        let holds = |field: &Self| {
-            path.strip_prefix(field.path()).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        };
-        Self::ALL.iter().copied().filter(holds).max_by_key(|field| field.path().len())
+        let holds =
+            |outer: &str| path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
+        let selectors = [("subnetIdSelector", Self::SubnetIds), ("instanceTypeSelector", Self::InstanceTypes)];
+        let all = Self::ALL.iter().map(|field| (field.path(), *field)).chain(selectors);
+        all.filter(|(outer, _)| holds(outer)).max_by_key(|(outer, _)| outer.len()).map(|(_, field)| field)
     }
 }

@@ -1,11 +1,10 @@
 //! From what a user wrote, with references and placeholders filled in, to one spelling.
 
-use super::{AsgTag, AsgTags, Blocks, Config, NodeSettings, RemoteAccess, Scaling, Taint, TemplateRef};
-use crate::api::launch_template::{BlockDeviceMapping, TemplateData};
+use super::{AsgTag, AsgTags, Blocks, Config, RemoteAccess, Scaling, Taint, TemplateRef};
 use crate::api::{ForProvider, Number, for_provider};
 
 /// Text that is no number counts as absent: the checks have refused it already.
-pub(super) fn number(value: Option<&Number>) -> Option<i32> {
+pub fn number(value: Option<&Number>) -> Option<i32> {
     match value? {
         Number::Int(number) => Some(*number),
         Number::String(text) => text.trim().parse().ok(),
@@ -59,15 +58,5 @@ impl AsgTag {
             (tag.key.clone(), Self { value, propagate_at_launch: tag.propagate_at_launch.unwrap_or(false) })
         };
         spec.auto_scaling_group_tags.iter().flatten().map(entry).collect()
-    }
-}
-
-impl NodeSettings {
-    pub fn from_spec(data: &TemplateData) -> Self {
-        let sized = |disk: &BlockDeviceMapping| {
-            Some((disk.device_name.clone(), number(disk.ebs.as_ref()?.volume_size.as_ref())?.to_string()))
-        };
-        let disk_sizes = data.block_device_mappings.iter().flatten().filter_map(sized).collect();
-        Self { disk_sizes, key_name: data.key_name.clone() }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Config, ExternalId, HASH_PREFIX, Issue, Tags, Update};
+use super::{Config, ExternalId, Issue, Tags, Update};
 use crate::api::tag;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -116,40 +116,12 @@ impl Cluster {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Template {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subnet {
     pub id: String,
-    pub name: String,
-    pub tags: Tags,
-    pub default_version: i64,
-    pub versions: Vec<TemplateVersion>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct TemplateVersion {
-    pub template_id: String,
-    pub template_name: String,
-    pub number: i64,
-    pub description: Option<String>,
-    pub image_id: Option<String>,
-    pub instance_type: Option<String>,
-    pub security_group_ids: Vec<String>,
-    pub node_settings: NodeSettings,
-}
-
-impl TemplateVersion {
-    pub fn is_paddocks(&self) -> bool {
-        self.description.as_ref().is_some_and(|text| text.starts_with(HASH_PREFIX))
-    }
-}
-
-/// What a launch template says in place of `diskSize` and `remoteAccess`.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct NodeSettings {
-    /// In GiB, by device name.
-    pub disk_sizes: BTreeMap<String, String>,
-    /// Empty where a spec says that there is to be none.
-    pub key_name: Option<String>,
+    pub vpc_id: String,
+    pub zone: String,
+    pub zone_id: String,
 }
 
 /// A group's size as its Auto Scaling group has it, which EKS's figure may lag.

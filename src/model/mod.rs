@@ -13,15 +13,20 @@ mod field_docs;
 mod fleet_rules;
 pub mod freeze;
 mod from_spec;
+pub mod hints;
 mod live;
 pub mod mark;
 mod overlay;
 pub mod owner;
 pub mod placeholder;
+pub mod refusals;
 pub mod release;
 mod request;
 pub mod revisions;
+pub mod shape;
 mod taint;
+mod template;
+pub mod template_data;
 pub mod window;
 pub mod workload;
 
@@ -29,8 +34,10 @@ pub use blocks::Blocks;
 pub use desired::*;
 pub use external_id::*;
 pub use field::*;
+pub use from_spec::number;
 pub use live::*;
 pub use request::*;
+pub use template::*;
 
 // Status shows these, so their schemas are part of the API.
 pub use crate::api::change::*;

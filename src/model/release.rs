@@ -15,6 +15,11 @@ pub fn is_later_version(version: &str, than: &str) -> bool {
     numbers(version).zip(numbers(than)).is_some_and(|(version, than)| version > than)
 }
 
+/// By how many minor versions `later` is ahead of `version`.
+pub fn minors_between(version: &str, later: &str) -> Option<u64> {
+    numbers(later)?.get(1)?.checked_sub(*numbers(version)?.get(1)?)
+}
+
 /// For two releases of one AMI type and Kubernetes version.
 pub fn is_later_release(ami_type: &str, release: &str, than: &str) -> bool {
     if Family::of(ami_type) != Some(Family::Bottlerocket) {

@@ -7,9 +7,9 @@ use async_trait::async_trait;
 
 use crate::api::provider_config::AssumeRole;
 use crate::api::{Hold, Reason};
-use crate::model::ami::Hardware;
+use crate::model::shape::{InstanceType, Offerings, Size};
 use crate::model::{
-    AsgTags, Cluster, Config, ConfigPatch, ExternalId, Group, Roll, ScalingGroup, SsmParameter, Tags, Template,
+    AsgTags, Cluster, Config, ConfigPatch, ExternalId, Group, Roll, ScalingGroup, SsmParameter, Subnet, Tags, Template,
     TemplateContent, TemplateRef, TemplateVersion, Update,
 };
 
@@ -116,18 +116,26 @@ pub trait Cloud: Send + Sync {
 
     /// Shared. The IDs of the VPC's subnets that have all these tags.
     async fn subnets(&self, vpc_id: &str, tags: &Tags) -> Result<Vec<String>>;
+    /// Shared. Those that do not exist are left out.
+    async fn describe_subnets(&self, ids: &BTreeSet<String>) -> Result<Vec<Subnet>>;
     /// Shared. Types that the region does not know are left out.
-    async fn hardware(&self, instance_types: &[String]) -> Result<BTreeMap<String, Hardware>>;
+    async fn instance_types(&self, names: &[String]) -> Result<BTreeMap<String, InstanceType>>;
+    /// Shared.
+    async fn types_of_size(&self, size: Size) -> Result<Arc<[InstanceType]>>;
+    /// Shared.
+    async fn offerings(&self, instance_types: &[String]) -> Result<Arc<Offerings>>;
     /// Shared. The version may be a number, `$Latest` or `$Default`; none means the default.
     async fn template_version(&self, template: &TemplateRef) -> Result<Option<TemplateVersion>>;
 
     /// With all its versions.
-    async fn template(&self, name: &str) -> Result<Option<Template>>;
+    async fn template(&self, template: &TemplateRef) -> Result<Option<Template>>;
     async fn create_template(&self, name: &str, content: &TemplateContent, tags: &Tags, token: &str) -> Result<()>;
     async fn create_template_version(&self, id: &str, content: &TemplateContent, token: &str) -> Result<()>;
     async fn set_default_template_version(&self, id: &str, version: i64) -> Result<()>;
     async fn delete_template_versions(&self, id: &str, versions: &[i64]) -> Result<()>;
     async fn delete_template(&self, id: &str) -> Result<()>;
+    async fn tag_template(&self, id: &str, tags: &Tags) -> Result<()>;
+    async fn untag_template(&self, id: &str, keys: &BTreeSet<String>) -> Result<()>;
 
     /// Shared.
     async fn ssm_parameter(&self, name: &str) -> Result<Option<SsmParameter>>;

@@ -42,6 +42,7 @@ pub struct Preview {
     /// The first write.
     pub step: Option<Step>,
     pub holds: Vec<Hold>,
+    pub warnings: Vec<String>,
     /// How pods would fare.
     pub forecast: Option<Forecast>,
     /// A group with another owner's tag stands in the way.
@@ -78,6 +79,7 @@ impl Preview {
             creates: plan.creates,
             step: plan.step,
             holds: plan.holds,
+            warnings: plan.standing_warnings,
             forecast: plan.forecast.filter(|_| action != Action::Hold),
         }
     }
@@ -127,6 +129,7 @@ fn action(object: &NodeGroup, plan: &Plan, is_recorded: bool) -> Action {
         _ if plan.replaces => Action::Replace,
         _ if plan.creates.is_some() => Action::Create,
         Some(Write::Tag { tags, .. }) if !is_recorded && tags.contains_key(tag::OWNER) => Action::Adopt,
+        Some(Write::ClaimTemplate { .. }) => Action::Adopt,
         Some(_) => Action::Update,
         None if may_update && plan.changes.iter().any(is_mutable) => Action::Update,
         None => Action::Hold,

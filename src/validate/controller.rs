@@ -8,13 +8,22 @@ use crate::engine::resolve;
 use crate::model::checks::limits;
 use crate::model::release::version_of;
 use crate::model::window::Windows;
-use crate::model::{ExternalId, halves};
+use crate::model::{AsgTag, Config, ExternalId, halves, hints};
 
 pub fn check(object: &NodeGroup) -> Vec<Fault> {
     let offline = resolve::offline(&object.spec);
+    let hints = hints::overflow(
+        &object.spec,
+        &Config::from_spec(&offline.for_provider),
+        &AsgTag::from_spec(&offline.for_provider),
+    );
+    let hints = hints.map(Fault::in_spec);
     let faults = offline.problems.into_iter().map(Fault::in_spec);
-    let faults =
-        faults.chain(name(object, &offline.for_provider)).chain(windows(object)).chain(release(&offline.for_provider));
+    let faults = faults
+        .chain(hints)
+        .chain(name(object, &offline.for_provider))
+        .chain(windows(object))
+        .chain(release(&offline.for_provider));
     faults.map(|fault| Fault { stage: Stage::Controller, ..fault }).collect()
 }
 

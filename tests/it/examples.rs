@@ -3,6 +3,7 @@
 use std::fs;
 
 use crate::support::*;
+use crate::template_life::running;
 
 pub fn example(name: &str) -> String {
     fs::read_to_string(repository().join(format!("examples/{name}.yaml"))).unwrap()
@@ -40,13 +41,38 @@ fn each_kind_of_machine_gets_its_image() {
         ("spot", "AL2023_x86_64_STANDARD", "SPOT"),
         ("arm", "AL2023_ARM_64_STANDARD", "ON_DEMAND"),
         ("gpu", "AL2023_x86_64_NVIDIA", "ON_DEMAND"),
-        ("bottlerocket", "BOTTLEROCKET_x86_64", "ON_DEMAND"),
+        ("spot-by-shape", "AL2023_x86_64_STANDARD", "SPOT"),
     ] {
         let group = settle(&w, name);
         assert_eq!((group["amiType"].text(), group["capacityType"].text()), (ami_type, capacity_type), "{name}");
     }
-    assert_eq!(w.aws.written(), ["CreateNodegroup"; 5]);
+    // The last one asks for autoscaler hints.
+    assert_eq!(w.aws.written(), [&["CreateNodegroup"; 5][..], &["CreateOrUpdateTags"]].concat());
     w.assert_quiet();
+}
+
+#[test]
+fn a_large_disk_is_the_one_that_pods_use() {
+    let w = World::start();
+    for (name, ami_type, device) in
+        [("bottlerocket", "BOTTLEROCKET_x86_64", "/dev/xvdb"), ("windows", "WINDOWS_CORE_2022_x86_64", "/dev/sda1")]
+    {
+        assert_eq!(settle(&w, name)["amiType"], ami_type);
+        let disks = json!([{"DeviceName": device, "Ebs": {"VolumeSize": "200", "Encrypted": "true"}}]);
+        assert_eq!(running(&w, name).data["BlockDeviceMapping"], disks);
+    }
+}
+
+#[test]
+fn each_zone_gets_a_group_of_its_own() {
+    let w = World::start();
+    for id in ["subnet-d", "subnet-e", "subnet-f"] {
+        w.aws.add_subnet(id, VPC, "{kubernetes.io/cluster/prod: shared, tier: private}");
+    }
+    w.apply(example("zones"));
+    for (name, subnet) in [("stateful-a", "subnet-d"), ("stateful-b", "subnet-e"), ("stateful-c", "subnet-f")] {
+        assert_eq!(w.wait_synced(name)["status"]["atProvider"]["subnetIds"], json!([subnet]));
+    }
 }
 
 #[test]

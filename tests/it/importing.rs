@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::support::*;
 
-fn import(w: &World, flags: &[&str]) -> Ran {
+pub fn import(w: &World, flags: &[&str]) -> Ran {
     w.paddock(&[&["import", "--cluster", CLUSTER, "--aws-rate-limit", "1000"], flags].concat())
 }
 
@@ -50,7 +50,7 @@ fn add_random_group(aws: &Sim, name: &str, random: &mut Rng) {
     ];
     maybe(random, &mut request, &tags);
     let updates =
-        ["updateConfig: {maxUnavailablePercentage: 25}", "updateConfig: {maxUnavailable: 2, updateStrategy: MINIMAL}"];
+        ["updateConfig: {maxUnavailablePercentage: 25}", "updateConfig: {maxUnavailable: 1, updateStrategy: MINIMAL}"];
     maybe(random, &mut request, &updates);
     let repairs = [
         "nodeRepairConfig: {enabled: false}",

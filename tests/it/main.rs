@@ -2,6 +2,7 @@
 
 mod admission;
 mod applying;
+mod booting;
 mod converting;
 mod crash_sweep;
 mod creating;

@@ -19,7 +19,7 @@ fn plan_as(w: &World, documents: &[&Value], adjust: impl FnOnce(&mut Command) ->
     ran
 }
 
-fn plan(w: &World, documents: &[&Value]) -> Ran {
+pub fn plan(w: &World, documents: &[&Value]) -> Ran {
     plan_as(w, documents, |command| command)
 }
 
@@ -27,7 +27,7 @@ fn plan_without_kubernetes(w: &World, documents: &[&Value]) -> Ran {
     plan_as(w, documents, |command| command.env_remove("KUBECONFIG"))
 }
 
-fn planned(w: &World, group: &Value, code: i32) -> Value {
+pub fn planned(w: &World, group: &Value, code: i32) -> Value {
     let ran = plan_as(w, &[group], |command| command.args(["-o", "json"]).env("PADDOCK_INSTALLATION_ID", "test"));
     serde_json::from_str::<Value>(ran.exits(code)).unwrap()["groups"][0].clone()
 }

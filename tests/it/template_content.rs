@@ -20,7 +20,7 @@ fn the_hardened_example_is_one_template_and_one_group_and_is_then_quiet() {
     assert_eq!(version.data["MetadataOptions"]["HttpTokens"], "required");
     assert_eq!(version.data["BlockDeviceMapping"][0]["Ebs"]["Encrypted"], "true");
     let tagged: Vec<_> = version.data["TagSpecification"].items().iter().map(|it| it["ResourceType"].text()).collect();
-    assert_eq!(tagged, ["instance", "volume"]);
+    assert_eq!(tagged, ["instance", "network-interface", "volume"]);
     let written = example("hardened").value();
     let script = written["spec"]["forProvider"]["launchTemplate"]["data"]["userData"].text();
     assert_contains(&version.user_data(), &["multipart/mixed", script, "$(hostname)"]);
@@ -43,7 +43,10 @@ fn the_custom_image_example_joins_the_cluster_and_follows_its_image() {
         "certificateAuthority": cluster["certificateAuthority"]["data"],
         "cidr": cluster["kubernetesNetworkConfig"]["serviceIpv4Cidr"],
     });
-    assert_eq!(running(&w, "golden").user_data().value()["spec"]["cluster"], wanted);
+    let user_data = running(&w, "golden").user_data();
+    let (_, part) = user_data.split_once("application/node.eks.aws").unwrap();
+    let (node_config, _) = part.split_once("\n\n").unwrap().1.split_once("\n--paddock").unwrap();
+    assert_eq!(node_config.value()["spec"]["cluster"], wanted);
 
     w.aws.put_parameter("/paddock/images/eks-node", "ami-0000000000000000b");
     w.wait_for("golden", |it| is_synced(it) && it["status"]["atProvider"]["releaseVersion"] == "ami-0000000000000000b");

@@ -1,6 +1,6 @@
 //! EC2's query protocol: a request, written with the member names of its API model, as a flat form.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const API_VERSION: &str = "2016-11-15";
 
@@ -54,16 +54,28 @@ impl Query {
     }
 }
 
+/// A filter's values are patterns, unless their wildcards are escaped.
+pub fn filter(name: &str, values: impl IntoIterator<Item = impl AsRef<str>>) -> Value {
+    let exactly = |value: &str| value.replace('\\', r"\\").replace('*', r"\*").replace('?', r"\?");
+    json!({"Name": name, "Values": values.into_iter().map(|value| exactly(value.as_ref())).collect::<Vec<_>>()})
+}
+
 /// A member's `locationName`, for those of our calls where the model's differs from its name.
-fn location(member: &str) -> &str {
+pub fn location(member: &str) -> &str {
     match member {
         "BlockDeviceMappings" => "BlockDeviceMapping",
         "DefaultVersion" => "SetDefaultVersion",
         "Filters" => "Filter",
         "Groups" | "SecurityGroupIds" => "SecurityGroupId",
         "InstanceTypes" => "InstanceType",
+        "LaunchTemplateIds" => "LaunchTemplateId",
         "LaunchTemplateNames" => "LaunchTemplateName",
+        "LicenseSpecifications" => "LicenseSpecification",
+        "MetricCategoryIds" => "MetricCategoryId",
         "NetworkInterfaces" => "NetworkInterface",
+        "Resources" => "ResourceId",
+        "SecondaryInterfaces" => "SecondaryInterface",
+        "StandbyAvailabilityZones" => "StandbyAvailabilityZone",
         "TagSpecifications" => "TagSpecification",
         "Tags" => "Tag",
         "Values" => "Value",
@@ -74,8 +86,6 @@ fn location(member: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

@@ -1,14 +1,16 @@
 //! Launch templates and their versions.
 
+use std::collections::BTreeSet;
+
 use roxmltree::Node;
 use serde_json::{Value, json};
 
 use super::query::Query;
 use super::transport::{call, list};
-use super::xml::Element;
+use super::xml::{Element, as_request};
 use crate::aws::error::{found, steady};
 use crate::aws::session::Session;
-use crate::model::{NodeSettings, Tags, Template, TemplateContent, TemplateRef, TemplateVersion};
+use crate::model::{NodeSettings, StoredData, Tags, Template, TemplateContent, TemplateRef, TemplateVersion};
 use crate::ports::cloud::{Error, ErrorKind, Result};
 
 const VERSIONS_PER_CALL: usize = 200;
@@ -24,10 +26,15 @@ pub async fn version(session: &Session, template: &TemplateRef) -> Result<Option
     Ok(versions(session, members).await?.and_then(|versions| versions.into_iter().next()))
 }
 
-pub async fn named(session: &Session, name: &str) -> Result<Option<Template>> {
-    let query = Query::new("DescribeLaunchTemplates", json!({"LaunchTemplateNames": [name]}));
+pub async fn whole(session: &Session, wanted: &TemplateRef) -> Result<Option<Template>> {
+    let (member, key) = match (&wanted.id, &wanted.name) {
+        (Some(id), _) => ("LaunchTemplateIds", id),
+        (None, Some(name)) => ("LaunchTemplateNames", name),
+        (None, None) => return Ok(None),
+    };
+    let query = Query::new("DescribeLaunchTemplates", json!({member: [key]}));
     let templates = found(list(session, &query, "launchTemplates", read_template).await)?;
-    let Some(template) = templates.into_iter().flatten().find(|template| template.name == name) else {
+    let Some(template) = templates.into_iter().flatten().find(|it| it.id == *key || it.name == *key) else {
         return Ok(None);
     };
     let all = json!({"LaunchTemplateId": template.id, "MaxResults": VERSIONS_PER_CALL});
@@ -43,8 +50,7 @@ async fn versions(session: &Session, members: Value) -> Result<Option<Vec<Templa
 }
 
 pub async fn create(session: &Session, name: &str, content: &TemplateContent, tags: &Tags, token: &str) -> Result<()> {
-    let tags: Vec<_> = tags.iter().map(|(key, value)| json!({"Key": key, "Value": value})).collect();
-    let specifications = (!tags.is_empty()).then(|| json!([{"ResourceType": "launch-template", "Tags": tags}]));
+    let specifications = (!tags.is_empty()).then(|| json!([{"ResourceType": "launch-template", "Tags": listed(tags)}]));
     let members = json!({
         "LaunchTemplateName": name,
         "ClientToken": token,
@@ -84,6 +90,23 @@ pub async fn delete(session: &Session, id: &str) -> Result<()> {
     write(session, "DeleteLaunchTemplate", json!({"LaunchTemplateId": id})).await
 }
 
+pub async fn tag(session: &Session, id: &str, tags: &Tags) -> Result<()> {
+    write(session, "CreateTags", json!({"Resources": [id], "Tags": listed(tags)})).await
+}
+
+pub async fn untag(session: &Session, id: &str, keys: &BTreeSet<String>) -> Result<()> {
+    // With no tag named, EC2 would delete them all.
+    if keys.is_empty() {
+        return Ok(());
+    }
+    let tags: Vec<_> = keys.iter().map(|key| json!({"Key": key})).collect();
+    write(session, "DeleteTags", json!({"Resources": [id], "Tags": tags})).await
+}
+
+fn listed(tags: &Tags) -> Value {
+    tags.iter().map(|(key, value)| json!({"Key": key, "Value": value})).collect()
+}
+
 async fn write(session: &Session, action: &'static str, members: Value) -> Result<()> {
     call(session, &Query::new(action, members), |_| ()).await
 }
@@ -118,11 +141,7 @@ fn read_version(item: Node) -> Option<TemplateVersion> {
     let mut security_group_ids: Vec<_> = groups.filter_map(|group| group.text().map(str::to_owned)).collect();
     security_group_ids.sort();
     security_group_ids.dedup();
-    let sized = |disk: Node| Some((disk.string("deviceName")?, disk.child("ebs")?.string("volumeSize")?));
-    let node_settings = NodeSettings {
-        disk_sizes: data.into_iter().flat_map(|data| data.items("blockDeviceMappingSet")).filter_map(sized).collect(),
-        key_name: data.and_then(|data| data.string("keyName")),
-    };
+    let settings = data.map(settings).unwrap_or_default();
     Some(TemplateVersion {
         template_id: item.string("launchTemplateId")?,
         template_name: item.string("launchTemplateName")?,
@@ -131,6 +150,17 @@ fn read_version(item: Node) -> Option<TemplateVersion> {
         image_id: data.and_then(|data| data.string("imageId")),
         instance_type: data.and_then(|data| data.string("instanceType")),
         security_group_ids,
-        node_settings,
+        node_settings: NodeSettings::of(&settings),
+        data: StoredData::new(&settings),
     })
+}
+
+/// Without what EC2 adds to its account of a version.
+fn settings(data: Node) -> Value {
+    let Value::Object(mut members) = as_request(data, 0) else { return json!({}) };
+    members.retain(|name, value| *value != "" && (name != "Operator" || value["Managed"] == "true"));
+    if let Some(Value::Object(options)) = members.get_mut("MetadataOptions") {
+        options.remove("State");
+    }
+    members.into()
 }

@@ -24,7 +24,7 @@ async fn a_fleet_makes_one_call_a_poll_for_what_it_shares() {
         cloud.ssm_parameter("/size").await.unwrap();
         cloud.subnets("vpc-main", &from_yaml("{tier: private}")).await.unwrap();
         cloud.template_version(&from_yaml("{name: base, version: $Latest}")).await.unwrap();
-        cloud.hardware(&["t3.small".into()]).await.unwrap();
+        cloud.instance_types(&["t3.small".into()]).await.unwrap();
     };
     for _ in 0..3 {
         join_all((0..30).map(group)).await;
@@ -68,9 +68,12 @@ async fn a_failure_is_shared_briefly() {
 async fn an_unknown_instance_type_does_not_hide_the_others() {
     let (_, cloud) = usual().await;
     let names = ["g5g.xlarge", "g4ad.xlarge", "x99.tiny", "inf2.xlarge"].map(String::from);
-    let known = cloud.hardware(&names).await.unwrap();
+    let known = cloud.instance_types(&names).await.unwrap();
     assert_eq!(
-        known.iter().map(|(name, it)| (name.as_str(), it.architecture, it.accelerator)).collect::<Vec<_>>(),
+        known
+            .iter()
+            .map(|(name, it)| (name.as_str(), it.hardware.architecture, it.hardware.accelerator))
+            .collect::<Vec<_>>(),
         [
             ("g4ad.xlarge", Architecture::X86_64, Some(Accelerator::Other)),
             ("g5g.xlarge", Architecture::Arm64, Some(Accelerator::Nvidia)),

@@ -3,6 +3,7 @@
 mod credentials;
 mod limits;
 mod lookups;
+mod model;
 mod moto;
 mod recordings;
 mod replies;

@@ -49,15 +49,18 @@ fn every_ec2_call_works_against_moto() {
     let (key, secret) = moto.demand_signatures();
     runtime.block_on(async {
         assert_eq!(connect(&moto, &key, &secret).await.subnets(&vpc, &Tags::new()).await.unwrap().len(), 2);
-        assert_eq!(cloud.template("nodes").await.unwrap_err().kind, ErrorKind::Denied);
+        assert_eq!(cloud.template(&from_yaml("{name: nodes}")).await.unwrap_err().kind, ErrorKind::Denied);
     });
 }
 
 async fn classifies_instance_types(cloud: &dyn Cloud) {
     let names = ["t3.small", "m7g.large", "g5.xlarge", "inf1.xlarge", "x99.tiny"].map(String::from);
-    let known = cloud.hardware(&names).await.unwrap();
+    let known = cloud.instance_types(&names).await.unwrap();
     assert_eq!(
-        known.iter().map(|(name, it)| (name.as_str(), it.architecture, it.accelerator)).collect::<Vec<_>>(),
+        known
+            .iter()
+            .map(|(name, it)| (name.as_str(), it.hardware.architecture, it.hardware.accelerator))
+            .collect::<Vec<_>>(),
         [
             ("g5.xlarge", Architecture::X86_64, Some(Accelerator::Nvidia)),
             ("inf1.xlarge", Architecture::X86_64, Some(Accelerator::Neuron)),
@@ -75,13 +78,14 @@ async fn creates_a_template(cloud: &dyn Cloud) -> String {
         "UserData": "IyEvYmluL3NoCn5+Pz8/",
         "TagSpecifications": [{"ResourceType": "instance", "Tags": [{"Key": "Name", "Value": "a b+c"}]}],
     });
-    let (content, tags) = (TemplateContent { data, hash: "first".into() }, from_yaml("{owner: 'a/b & c'}"));
-    assert_eq!(cloud.template("nodes").await, Ok(None));
+    let (content, tags) =
+        (TemplateContent { data, hash: "first".into(), ..Default::default() }, from_yaml("{owner: 'a/b & c'}"));
+    assert_eq!(cloud.template(&from_yaml("{name: nodes}")).await, Ok(None));
     cloud.create_template("nodes", &content, &tags, &token('a')).await.unwrap();
     let again = cloud.create_template("nodes", &content, &tags, &token('b')).await;
     assert_eq!(again.unwrap_err().kind, ErrorKind::AlreadyExists);
 
-    let template = cloud.template("nodes").await.unwrap().unwrap();
+    let template = cloud.template(&from_yaml("{name: nodes}")).await.unwrap().unwrap();
     assert_eq!((template.tags, template.default_version), (tags, 1));
     assert_eq!(template.versions[0].description.as_deref(), Some("first"));
     assert_eq!(template.versions[0].security_group_ids, ["sg-1", "sg-2"]);
@@ -90,7 +94,14 @@ async fn creates_a_template(cloud: &dyn Cloud) -> String {
 
 async fn versions_and_deletes_it(cloud: &dyn Cloud, id: &str) {
     let data = json!({"ImageId": "ami-0123", "NetworkInterfaces": [{"DeviceIndex": 0, "Groups": ["sg-3"]}]});
-    cloud.create_template_version(id, &TemplateContent { data, hash: "second".into() }, &token('c')).await.unwrap();
+    cloud
+        .create_template_version(
+            id,
+            &TemplateContent { data, hash: "second".into(), ..Default::default() },
+            &token('c'),
+        )
+        .await
+        .unwrap();
     let version = async |reference: &str| cloud.template_version(&from_yaml(reference)).await.unwrap().unwrap();
     let latest = version("{name: nodes, version: $Latest}").await;
     assert_eq!((latest.number, latest.image_id.as_deref()), (2, Some("ami-0123")));
@@ -98,9 +109,9 @@ async fn versions_and_deletes_it(cloud: &dyn Cloud, id: &str) {
     assert_eq!(version(&format!("{{id: {id}}}")).await.number, 1);
 
     cloud.set_default_template_version(id, 2).await.unwrap();
-    assert_eq!(cloud.template("nodes").await.unwrap().unwrap().default_version, 2);
+    assert_eq!(cloud.template(&from_yaml("{name: nodes}")).await.unwrap().unwrap().default_version, 2);
     cloud.delete_template_versions(id, &[1]).await.unwrap();
-    assert_eq!(cloud.template("nodes").await.unwrap().unwrap().versions, [latest]);
+    assert_eq!(cloud.template(&from_yaml("{name: nodes}")).await.unwrap().unwrap().versions, [latest]);
     cloud.delete_template(id).await.unwrap();
-    assert_eq!(cloud.template("nodes").await, Ok(None));
+    assert_eq!(cloud.template(&from_yaml("{name: nodes}")).await, Ok(None));
 }

@@ -90,8 +90,8 @@ async fn no_failure_passes_for_absence() {
             cloud.group_names(CLUSTER).await.err(),
             cloud.updates(&id("workers")).await.err(),
             cloud.subnets("vpc-main", &from_yaml("{a: b}")).await.err(),
-            cloud.hardware(&["t3.small".into()]).await.err(),
-            cloud.template("base").await.err(),
+            cloud.instance_types(&["t3.small".into()]).await.err(),
+            cloud.template(&from_yaml("{name: base}")).await.err(),
             cloud.template_version(&from_yaml("{name: base}")).await.err(),
             cloud.ssm_parameter("/size").await.err(),
             cloud.export("subnet").await.err(),
@@ -108,7 +108,7 @@ async fn what_aws_says_is_missing_is_none() {
     assert_eq!(cloud.group_names("other").await, Ok(None));
     assert_eq!(cloud.group(&id("other")).await, Ok(None));
     assert_eq!(cloud.update(&id("workers"), "other").await, Ok(None));
-    assert_eq!(cloud.template("other").await, Ok(None));
+    assert_eq!(cloud.template(&from_yaml("{name: other}")).await, Ok(None));
     assert_eq!(cloud.template_version(&from_yaml("{id: lt-0123}")).await, Ok(None));
     assert_eq!(cloud.ssm_parameter("other").await, Ok(None));
     assert_eq!(cloud.export("other").await, Ok(None));
@@ -119,9 +119,9 @@ async fn what_aws_says_is_missing_is_none() {
 async fn a_denial_reads_the_same_each_time() {
     let (sim, cloud) = usual().await;
     sim.inject(Fault::deny());
-    let first = cloud.template("base").await.unwrap_err();
+    let first = cloud.template(&from_yaml("{name: base}")).await.unwrap_err();
     assert!(first.message.contains("ec2:DescribeLaunchTemplates"), "{first}");
-    assert_eq!(cloud.template("base").await, Err(first));
+    assert_eq!(cloud.template(&from_yaml("{name: base}")).await, Err(first));
 }
 
 #[tokio::test(start_paused = true)]
@@ -138,7 +138,7 @@ async fn every_list_is_read_to_its_last_page() {
     }
     assert_eq!(cloud.group_names(CLUSTER).await.unwrap().unwrap().len(), 5);
     assert_eq!(cloud.updates(&id("workers")).await.unwrap().len(), 4);
-    assert_eq!(cloud.template("base").await.unwrap().unwrap().versions.len(), 5);
+    assert_eq!(cloud.template(&from_yaml("{name: base}")).await.unwrap().unwrap().versions.len(), 5);
     assert_eq!(cloud.subnets("vpc-main", &Default::default()).await.unwrap().len(), 3);
     assert_eq!(cloud.export("export-3").await.unwrap().as_deref(), Some("value"));
 

@@ -10,7 +10,7 @@ use crate::model::{Change, Config, Effect};
 use crate::preview::{Action, Preview, is_failure};
 
 pub fn text(previews: &[Preview]) -> anyhow::Result<()> {
-    for preview in previews.iter().filter(|preview| preview.action != Action::None) {
+    for preview in previews.iter().filter(|preview| preview.action != Action::None || !preview.warnings.is_empty()) {
         group(preview)?;
         output::text("\n")?;
     }
@@ -23,7 +23,8 @@ fn group(preview: &Preview) -> anyhow::Result<()> {
         Action::Adopt => (Tone::Green, "> ", "will be adopted"),
         Action::Update => (Tone::Yellow, "~ ", "will be updated"),
         Action::Replace => (Tone::Red, "-/+ ", "will be replaced"),
-        Action::Hold | Action::None => (Tone::Yellow, "! ", "is held"),
+        Action::Hold => (Tone::Yellow, "! ", "is held"),
+        Action::None => (Tone::Plain, "  ", "is unchanged"),
     };
     let external_name = preview.external_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
     let name = preview.key.to_string();
@@ -51,6 +52,9 @@ fn group(preview: &Preview) -> anyhow::Result<()> {
         let tone =
             if is_failure(hold.reason) || hold.reason == Reason::ImmutableField { Tone::Red } else { Tone::Yellow };
         output::line(&[(tone, &format!("    {}: ", hold.reason)), (Tone::Plain, &hold.message)])?;
+    }
+    for warning in &preview.warnings {
+        output::line(&[(Tone::Yellow, "    warning: "), (Tone::Plain, warning)])?;
     }
     Ok(())
 }
@@ -189,6 +193,7 @@ pub fn json(previews: &[Preview]) -> Value {
                 "obstacles": it.obstacles,
             })),
             "holds": holds.collect::<Value>(),
+            "warnings": preview.warnings,
         })
     };
     let [rolls, removes, replaces] = NODE_EFFECTS.map(|(effect, _)| affected(previews, effect).collect::<Value>());

@@ -1,10 +1,11 @@
 //! Taking a plan's step: reserve the turn, record the attempt, send it, and note the answer.
 
+use super::report::printable;
 use super::{Next, Pass, Verdict};
 use crate::api::memory::AttemptState;
 use crate::api::{Hold, Reason, tag};
 use crate::engine::plan::rollout::{Claim, Outlook};
-use crate::engine::plan::{Step, Turn, Write, principal};
+use crate::engine::plan::{Action, Step, Turn, Write, principal};
 use crate::engine::{Survey, record};
 use crate::model::{AsgTag, Group, Update};
 use crate::ports::cloud::{self, Cloud, ErrorKind};
@@ -34,6 +35,7 @@ impl Pass<'_> {
         record::note_phase(status, plan.verdict);
         self.draft.warnings.extend(plan.warnings);
         self.note_rollout(plan.outlook);
+        self.draft.status.warnings = plan.standing_warnings.iter().map(|warning| printable(warning)).collect();
 
         let mut holds = plan.holds;
         if plan.step.is_some() || !plan.work.is_empty() {
@@ -93,6 +95,8 @@ impl Pass<'_> {
                 match status.memory.previous(step).and_then(|attempt| attempt.pause(step, time)) {
                     // The next plan may do without the release.
                     Some((hold, _)) if error.kind == ErrorKind::UnknownRelease => (hold, Next::Now),
+                    // The next plan makes a warning of it.
+                    Some(_) if step.write.action() == Action::TagTemplate => (step.why.clone(), Next::Now),
                     Some((hold, until)) => (hold, self.poll_by(until)),
                     None => (error.into(), Next::Backoff),
                 }
@@ -152,6 +156,8 @@ async fn send(cloud: &dyn Cloud, step: &Step, token: &str) -> cloud::Result<Repl
         Write::SetDefaultTemplateVersion { id, version } => cloud.set_default_template_version(id, *version).await,
         Write::DeleteTemplateVersions { id, versions } => cloud.delete_template_versions(id, versions).await,
         Write::DeleteTemplate { id } => cloud.delete_template(id).await,
+        Write::ClaimTemplate { id, tags } | Write::TagTemplate { id, tags } => cloud.tag_template(id, tags).await,
+        Write::UntagTemplate { id, keys } => cloud.untag_template(id, keys).await,
     }
     .map(|()| Reply::Done)
 }

@@ -71,9 +71,12 @@ impl Pass<'_> {
     }
 
     async fn write(&mut self, status: NodeGroupStatus) -> Result<(), store::Error> {
+        let is_told = |warning: &&String| self.object.status.iter().any(|stored| stored.warnings.contains(warning));
+        let news: Vec<String> = status.warnings.iter().filter(|warning| !is_told(warning)).cloned().collect();
         let mut object = self.object.clone();
         object.status = Some(status);
         self.object = self.store.write_status(&object).await?;
+        news.iter().for_each(|warning| self.publish(true, "SpecWarning", "Reconcile", warning));
         for warning in std::mem::take(&mut self.draft.warnings) {
             self.publish(true, warning.reason, "Reconcile", &printable(&warning.message));
         }
@@ -116,7 +119,7 @@ fn in_sync_message(status: &NodeGroupStatus, notes: &[String]) -> String {
     let mut message = "AWS matches the spec".to_owned();
     if let Some(update_id) = &status.memory.unfinished_roll {
         message += &format!(", but {}", unfinished_roll_message(update_id));
-        for version in status.memory.template.iter().flat_map(|template| &template.kept) {
+        for version in status.memory.template.iter().chain(&status.memory.adopted_template).flat_map(|it| &it.kept) {
             message += &format!("; version {version} of the launch template is kept for them");
         }
     }
@@ -131,6 +134,9 @@ fn in_sync_message(status: &NodeGroupStatus, notes: &[String]) -> String {
             .extend(lacks.reduce(|a, b| format!("{a} and {b}")).map(|lacks| format!("; the group is behind {lacks}")));
     }
     message.extend(notes.iter().map(|note| format!("; {note}")));
+    if !status.warnings.is_empty() {
+        message += "; see status.warnings";
+    }
     message
 }
 
@@ -145,7 +151,7 @@ fn summary(status: &NodeGroupStatus, synced: &Hold, ready: &Hold) -> Summary {
 }
 
 /// Messages quote users and AWS, and end up in terminals.
-fn printable(message: &str) -> String {
+pub(super) fn printable(message: &str) -> String {
     let safe = |letter: char| if letter.is_control() { ' ' } else { letter };
     let mut text: String = message.chars().take(LONGEST_MESSAGE).map(safe).collect();
     if message.chars().nth(LONGEST_MESSAGE).is_some() {

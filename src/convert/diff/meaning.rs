@@ -8,6 +8,7 @@ use crate::api::annotation::EXTERNAL_NAME;
 use crate::convert::schema::literal_of;
 use crate::convert::value::{Field, Value};
 use crate::convert::{Format, Group, Options, parameters};
+use crate::engine::resolve;
 use crate::input::Span;
 use crate::model::placeholder::{self, Piece};
 use crate::model::window::parse_duration;
@@ -139,12 +140,12 @@ impl Scope {
     fn read(&self, name: &str, json: &Json) -> Value {
         match json {
             Json::String(text) if name == "effect" => effect(self.text(text)),
-            Json::String(text) if name != "userData" => self.text(text),
+            Json::String(text) if !matches!(name, "userData" | "userDataParts") => self.text(text),
             Json::Array(items) => Value::list(items.iter().flat_map(|item| match self.read(name, item) {
                 Value::List(spliced) => spliced.to_vec(),
                 item => vec![item],
             })),
-            Json::Object(map) if matches!(name, "labels" | "tags") => {
+            Json::Object(map) if matches!(name, "labels" | "tags" | "matchTags") => {
                 Value::map(map.iter().map(|(key, value)| field(self.text(key), self.read("", value))))
             }
             Json::Object(map) => {
@@ -153,7 +154,7 @@ impl Scope {
                 written.sort_by_key(|(key, _)| (key.ends_with("Selector"), literal_of(key).is_some()));
                 for (key, value) in written {
                     let (key, value) = match literal_of(key) {
-                        Some(literal) => (literal, reference(key, value)),
+                        Some(literal) => (literal, self.reference(key, value)),
                         None => (key.clone(), self.read(key, value)),
                     };
                     fields.entry(key).or_insert(value);
@@ -162,6 +163,12 @@ impl Scope {
             }
             other => literal(other),
         }
+    }
+
+    fn reference(&self, key: &str, json: &Json) -> Value {
+        let is_late = |member: &str| !resolve::is_literal("", key) && !resolve::is_literal(key, member);
+        let read = |member: &str, value: &Json| if is_late(member) { self.read(member, value) } else { literal(value) };
+        reference(key, json, &read)
     }
 
     fn text(&self, text: &str) -> Value {
@@ -221,13 +228,14 @@ fn effect(value: Value) -> Value {
 }
 
 /// A ref or a selector as the sorted terms that it consists of, without those that are defaults.
-fn reference(key: &str, json: &Json) -> Value {
+fn reference(key: &str, json: &Json, read: &dyn Fn(&str, &Json) -> Value) -> Value {
     if let Some(references) = json.as_array() {
-        return Value::list(references.iter().map(|one| reference(key, one)));
+        return Value::list(references.iter().map(|one| reference(key, one, read)));
     }
     let mut facts = Facts::new();
     let mut terms = Vec::new();
-    for (name, value) in json.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), literal(value))) {
+    for (name, value) in json.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), read(name, value)))
+    {
         match name {
             "matchLabels" => terms.extend(value.fields().iter().map(|label| format!("{}={}", label.key, label.value))),
             "matchExpressions" => terms.extend(value.items().iter().map(|requirement| {
@@ -237,6 +245,7 @@ fn reference(key: &str, json: &Json) -> Value {
                     (_, values) => format!("{key} {operator} {}", set(values)),
                 }
             })),
+            "availabilityZones" | "allow" | "deny" => terms.push(format!("{name} {}", set(value.items()))),
             _ => flatten(name, &value, &mut facts),
         }
     }

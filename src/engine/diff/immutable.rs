@@ -10,7 +10,15 @@ impl Comparer<'_> {
     /// In the order of the field table, on which the name of a successor depends.
     pub fn immutable(&self, group: &Group) -> Vec<Difference> {
         let plain = Field::ALL.iter().filter_map(|field| immutable_field(*field, self.desired, &group.config));
-        plain.chain(self.template(group)).collect()
+        plain.chain(self.moved_type(group)).chain(self.template(group)).collect()
+    }
+
+    /// EKS takes instance types from the request or from the template, and a group keeps those of its request.
+    fn moved_type(&self, group: &Group) -> Option<Difference> {
+        let wanted = self.desired.template_instance_type.as_ref();
+        let wanted = wanted.filter(|_| self.desired.typed_groups.contains(group.id.name()))?;
+        let from = sorted(group.config.instance_types.as_ref());
+        Some(Difference::new(Field::InstanceTypes, from, Some(format!("{wanted} in the launch template"))))
     }
 
     fn template(&self, group: &Group) -> Option<Difference> {
@@ -21,8 +29,10 @@ impl Comparer<'_> {
         let (wanted, live) = (desired.config.launch_template.as_ref(), group.config.launch_template.as_ref());
         let swap = |to: Option<String>| Some(Difference::new(Field::LaunchTemplate, live.and_then(show_template), to));
         let image_is_known = if desired.wants_own_template {
-            if !group.uses_template(self.template_name) {
-                return swap(Some(self.template_name.into()));
+            if !desired.describes_template_of(group, self.template_name) {
+                return swap(
+                    desired.adopted_template.as_ref().and_then(show_template).or(Some(self.template_name.into())),
+                );
             }
             desired.template.is_some() && desired.knows(Field::LaunchTemplateData)
         } else if let Some(wanted) = wanted {

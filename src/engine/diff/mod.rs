@@ -5,6 +5,7 @@ mod immutable;
 mod maps;
 mod size;
 mod software;
+mod template;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ pub use immutable::{immutable_field, same_immutables, show_access};
 pub use maps::{MapEdit, asg_tags, others_asg_tags, others_tags, tags};
 pub use size::{Resize, Sizing, resize};
 pub use software::software;
+pub use template::template;
 
 use crate::api::memory::Applied;
 use crate::model::{Change, Desired, Effect, Field, Group, Roll, Tags};
@@ -22,7 +24,7 @@ use crate::model::{Change, Desired, Effect, Field, Group, Roll, Tags};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
     pub field: Field,
-    /// The entry, in a field that is a map.
+    /// The entry, in a field that is a map; the setting, in a launch template.
     pub key: Option<String>,
     pub from: Option<String>,
     pub to: Option<String>,
@@ -38,7 +40,11 @@ impl Difference {
     /// As status and `plan` show it.
     pub fn change(&self) -> Change {
         let path = self.field.path();
-        let field = self.key.as_ref().map_or_else(|| path.into(), |key| format!("{path}[{key}]"));
+        let field = match &self.key {
+            Some(setting) if self.field == Field::LaunchTemplateData => format!("{path}.{setting}"),
+            Some(key) => format!("{path}[{key}]"),
+            None => path.into(),
+        };
         Change { field, from: self.from.clone(), to: self.to.clone(), effect: self.effect }
     }
 }

@@ -237,6 +237,9 @@ impl Memory {
 
     /// A person has asked for another try at whatever is stuck.
     pub fn reset_retries(&mut self) {
+        for template in self.template.iter_mut().chain(&mut self.adopted_template) {
+            template.pruned &= !template.untagged;
+        }
         let refused = self.attempts.values().filter(|attempt| attempt.is_refused());
         let refused: Vec<String> = refused.map(|attempt| attempt.group.clone()).collect();
         for (name, attempt) in &mut self.attempts {

@@ -2,19 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::facts::{Flow, answer};
+use super::facts::Flow;
 use super::planner::Planner;
 use super::roll::WantedRoll;
-use super::{Action, Question, Write};
+use super::{Action, Write};
 use crate::api::node_group::DesiredSizePolicy;
 use crate::api::{Hold, Reason};
 use crate::engine::diff::{self, Configure, Difference, Resize, Sizing};
 use crate::engine::record;
 use crate::model::drain_tag::Course;
-use crate::model::{AsgTag, AsgTags, Config, Effect, Field, Group};
-use crate::ports::cloud::ErrorKind;
-
-const HINT: &str = "k8s.io/cluster-autoscaler/node-template";
+use crate::model::{Config, Effect, Field, Group};
 
 /// All that differs between the spec and a group.
 pub struct Diff {
@@ -195,54 +192,9 @@ impl Planner<'_> {
     fn knows_sizes(&self) -> bool {
         [Field::MinSize, Field::MaxSize, Field::DesiredSize].into_iter().all(|field| self.desired.knows(field))
     }
-
-    /// `None` where the tags cannot be compared yet.
-    fn asg_tagging(&self, group: &Group, after: &Config, old: Option<&Group>) -> Flow<Option<Vec<Tagging>>> {
-        if !self.desired.knows(Field::AutoScalingGroupTags) {
-            return Ok(None);
-        }
-        let (wanted, applied, cluster) = (self.wanted_asg_tags(after), &self.plan.memory.applied, group.id.cluster());
-        let read = |asg: &String| answer(self.facts.asg_tags.get(asg), || Question::AsgTags { asg: asg.clone() });
-        let mut inherited = AsgTags::new();
-        for asg in old.iter().flat_map(|old| &old.auto_scaling_groups) {
-            // A role that has no use for Auto Scaling tags may not read them, and must still be able to replace a group.
-            if !matches!(self.facts.asg_tags.get(asg), Some(Err(error)) if error.kind == ErrorKind::Denied) {
-                inherited.extend(diff::others_asg_tags(read(asg)?, applied, cluster));
-            }
-        }
-        let mut writes = Vec::new();
-        if wanted.is_empty() && inherited.is_empty() && applied.auto_scaling_group_tags.is_empty() {
-            return Ok(Some(writes));
-        }
-        for asg in &group.auto_scaling_groups {
-            let edit = diff::asg_tags(&wanted, read(asg)?, applied, &inherited, cluster);
-            writes.extend(needed([
-                (Write::UntagAsg { asg: asg.clone(), keys: edit.remove }, edit.remove_differences),
-                (Write::TagAsg { asg: asg.clone(), tags: edit.set }, edit.set_differences),
-            ]));
-        }
-        Ok(Some(writes).filter(|_| !group.auto_scaling_groups.is_empty()))
-    }
-
-    /// The spec's own, and the hints for cluster-autoscaler that follow from `config`.
-    pub fn wanted_asg_tags(&self, config: &Config) -> AsgTags {
-        let mut tags = self.desired.asg_tags.clone();
-        if self.spec.autoscaler_hints == Some(true) {
-            let labels =
-                config.labels.iter().flatten().map(|(key, value)| (format!("{HINT}/label/{key}"), value.clone()));
-            // A key has one tag. Taints are in order of effect, which puts the strictest first.
-            let taints = config.taints.iter().flatten().map(|taint| {
-                (format!("{HINT}/taint/{}", taint.key), format!("{}:{}", taint.value, taint.kubernetes_effect()))
-            });
-            for (key, value) in labels.chain(taints) {
-                tags.entry(key).or_insert(AsgTag { value, propagate_at_launch: false });
-            }
-        }
-        tags
-    }
 }
 
-fn needed(writes: [Tagging; 2]) -> Vec<Tagging> {
+pub fn needed(writes: [Tagging; 2]) -> Vec<Tagging> {
     writes.into_iter().filter(|(_, differences)| !differences.is_empty()).collect()
 }
 

@@ -108,7 +108,7 @@ impl Planner<'_> {
             self.check_version(version, config.ami_type.as_deref())?;
             self.desired.config.release_version.iter().try_for_each(|release| self.check_pin(release, version))?;
         }
-        Ok(())
+        self.check_request(config, custom_image)
     }
 
     /// Holds while a group that cannot be seen may yet turn up.

@@ -42,6 +42,7 @@ impl Planner<'_> {
         self.part(|planner| planner.windows())?;
         self.review_roll(group, diff.roll.as_ref())?;
         self.explain_failed_roll(group)?;
+        self.part(|planner| planner.adopt_template(group))?;
 
         let recorded = self.at.status.identity.as_ref().and_then(|identity| identity.arn.as_deref());
         let owned = is_ours(group, self.at.owner, recorded);
@@ -183,8 +184,7 @@ impl Planner<'_> {
 
     /// An instance type that is written in a launch template changes by a roll.
     fn rolls_to_another_type(&self, group: &Group, diff: &Diff) -> Flow<bool> {
-        let fields = [Field::LaunchTemplateVersion, Field::LaunchTemplateData];
-        let is_due = diff.roll.as_ref().is_some_and(|roll| fields.into_iter().any(|field| roll.changes(field)));
+        let is_due = diff.roll.as_ref().is_some_and(|roll| roll.changes_template());
         let wanted = &self.desired.template_instance_type;
         Ok(is_due && wanted.is_some() && self.live_template(group)?.instance_type != *wanted)
     }

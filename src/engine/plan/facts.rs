@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::api::Hold;
+use crate::model::shape::{InstanceType, Offerings};
 use crate::model::workload::{Budget, Node, Owner, Pod, Readiness};
 use crate::model::{
-    AsgTags, Cluster, ExternalId, Group, ScalingGroup, SsmParameter, Template, TemplateRef, TemplateVersion, Update,
+    AsgTags, Cluster, ExternalId, Group, ScalingGroup, SsmParameter, Subnet, Template, TemplateRef, TemplateVersion,
+    Update,
 };
 use crate::ports::cloud;
 
@@ -16,8 +18,15 @@ pub enum Question {
     /// The group's past updates.
     History,
     OwnTemplate,
-    /// The template version that the group runs, where that is someone else's.
-    OldTemplate(TemplateRef),
+    /// The template that the spec names beside `data`.
+    AdoptedTemplate(TemplateRef),
+    /// Whether the object that this owner tag names exists.
+    OwnerLives(String),
+    /// The template version that a group runs.
+    LiveTemplate(TemplateRef),
+    InstanceTypes(Vec<String>),
+    Offerings(Vec<String>),
+    Subnets(BTreeSet<String>),
     Release {
         parameter: String,
     },
@@ -67,7 +76,12 @@ pub struct Facts {
     pub cluster: Option<cloud::Result<Option<Arc<Cluster>>>>,
     pub history: Option<cloud::Result<Vec<Update>>>,
     pub own_template: Option<cloud::Result<Option<Template>>>,
-    pub old_template: Option<cloud::Result<Option<TemplateVersion>>>,
+    pub adopted_template: Option<cloud::Result<Option<Template>>>,
+    pub owner_lives: Option<Result<bool, Hold>>,
+    pub live_templates: Vec<(TemplateRef, cloud::Result<Option<TemplateVersion>>)>,
+    pub instance_types: BTreeMap<Vec<String>, cloud::Result<BTreeMap<String, InstanceType>>>,
+    pub offerings: BTreeMap<Vec<String>, cloud::Result<Arc<Offerings>>>,
+    pub subnets: BTreeMap<BTreeSet<String>, cloud::Result<Vec<Subnet>>>,
     pub releases: BTreeMap<String, cloud::Result<Option<SsmParameter>>>,
     pub asg_tags: BTreeMap<String, cloud::Result<AsgTags>>,
     pub counts: BTreeMap<String, cloud::Result<Option<ScalingGroup>>>,

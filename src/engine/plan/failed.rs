@@ -184,7 +184,10 @@ impl Planner<'_> {
         // An unmanaged version is known only while a group is being made, so versions are compared with the group's.
         desired.forget(Field::LaunchTemplateVersion);
         let family = desired.ami_family.map(|family| family.to_string());
-        format!("{HASH_PREFIX}{}", digest(&(self.at.wanted_name, desired.config, family, desired.template), 16))
+        format!(
+            "{HASH_PREFIX}{}",
+            digest(&(self.at.wanted_name, &desired.config, family, desired.first_template_hash()), 16)
+        )
     }
 }
 

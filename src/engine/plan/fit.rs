@@ -111,7 +111,7 @@ impl Planner<'_> {
         if !has_image || !agrees(template_version(wanted), template_version(live)) {
             return Ok(false);
         }
-        let has_own = self.desired.wants_own_template && self.uses_own_template(successor);
+        let has_own = self.desired.wants_own_template && self.uses_described_template(successor);
         Ok(!has_own || self.own_version_for(successor)?.as_ref() == template_version(live))
     }
 

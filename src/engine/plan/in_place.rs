@@ -4,11 +4,12 @@ use super::compare::{InPlace, Restraint, Tagging};
 use super::facts::Flow;
 use super::gate::Disruption;
 use super::planner::Planner;
+use super::refusals::refuse;
 use super::roll::WantedRoll;
 use super::{Action, Step, Write};
 use crate::api::Reason;
 use crate::engine::diff::{Difference, in_words};
-use crate::model::{Group, State};
+use crate::model::{Group, State, refusals};
 
 /// How the spec stands to a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +80,10 @@ impl Planner<'_> {
 
     pub fn configure(&mut self, group: &Group, changes: &InPlace) -> Flow {
         let step = configure_step(group, changes);
+        refuse(
+            refusals::of_update_config(&changes.after)
+                .filter(|_| changes.configure.patch.blocks.update_config.is_some()),
+        )?;
         if changes.configure.shrinks() || changes.configure.evicts() {
             let what = step.why.message.clone();
             self.disrupt(Disruption::Reconfigure { is_superseded: false }, &what, step)?;

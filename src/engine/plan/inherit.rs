@@ -7,8 +7,16 @@ use super::planner::Planner;
 use super::target::Target;
 use crate::api::{Reason, tag};
 use crate::engine::diff::{Difference, Sizing, show_access};
-use crate::model::ami::Family;
+use crate::model::ami::{Family, POD_DEVICES};
 use crate::model::{Config, Field, Group, NodeSettings, Scaling, TemplateRef, TemplateVersion};
+
+/// What a group has, and the wanted template says nothing of.
+struct Unstated {
+    disk_size: Option<String>,
+    key: Option<String>,
+    /// The settings that would keep them.
+    to_write: Vec<String>,
+}
 
 impl Planner<'_> {
     pub fn inherited_config(&mut self, old: &Group, diff: &Diff) -> Flow<Config> {
@@ -76,36 +84,18 @@ impl Planner<'_> {
             );
             return Err(Reason::InvalidSpec.because(message).into());
         }
+        if template.is_none() || wanted.launch_template.is_some() {
+            self.check_type_is_kept(old)?;
+        }
         let devices = pod_devices(self.inherited_ami_type(old).as_deref().filter(|_| !self.inherits_custom_image(old)));
         let moves_disk = desired.wants_own_template && devices != pod_devices(old.config.ami_type.as_deref());
-        if keeps_template
-            || (self.uses_own_template(old) && !moves_disk)
-            || (template.is_none() && !desired.wants_own_template)
-        {
+        let was_described =
+            (self.uses_own_template(old) || self.uses_described_template(old)) && !self.runs_adopted_version(old)?;
+        if keeps_template || (was_described && !moves_disk) || (template.is_none() && !desired.wants_own_template) {
             return Ok(());
         }
-        let names_a_type = desired.config.instance_types.is_some()
-            || old.config.instance_types.is_some()
-            || desired.template_instance_type.is_some();
-        if old.config.launch_template.is_some() && !names_a_type {
-            let message = format!(
-                "the instance type of {} is in the launch template that it leaves: write forProvider.instanceTypes",
-                old.id
-            );
-            return Err(Reason::InvalidSpec.because(message).into());
-        }
-
-        let (disk_size, key) = self.node_settings(old)?;
-        let (stated, is_own) = (&desired.template_settings, desired.wants_own_template);
-        let disk_size = disk_size.filter(|_| devices.iter().all(|device| !stated.disk_sizes.contains_key(*device)));
-        let key = key.filter(|_| stated.key_name.is_none());
-        let mut to_write = Vec::new();
-        if let Some(size) = &disk_size {
-            to_write
-                .push(format!("blockDeviceMappings: [{{deviceName: {}, ebs: {{volumeSize: {size}}}}}]", devices[0]));
-        }
-        // Someone else's template cannot say that it is to have no key, so that loss is only shown.
-        to_write.extend(key.iter().filter(|_| is_own).map(|key| format!("keyName: {key} (\"\" for none)")));
+        let Unstated { disk_size, key, to_write } = self.unstated(old, &devices)?;
+        let is_own = desired.wants_own_template;
         let access = old.config.remote_access.as_ref().and_then(show_access);
         let lost = [
             (Field::DiskSize, disk_size),
@@ -121,11 +111,70 @@ impl Planner<'_> {
         Err(Reason::InvalidSpec.because(message).into())
     }
 
+    /// As `check_inheritance`, for the first roll away from the version that was adopted.
+    pub fn check_adopted_settings(&self, group: &Group) -> Flow {
+        if !self.runs_adopted_version(group)? {
+            return Ok(());
+        }
+        let Unstated { to_write, .. } = self.unstated(group, &pod_devices(group.config.ami_type.as_deref()))?;
+        if to_write.is_empty() {
+            return Ok(());
+        }
+        let to_write = to_write.join(" and ");
+        let message = format!(
+            "a new version would lose settings of {}: give forProvider.launchTemplate.data {to_write}",
+            group.id
+        );
+        Err(Reason::InvalidSpec.because(message).into())
+    }
+
+    /// The group runs a version that someone else made, of the template that `data` is for.
+    fn runs_adopted_version(&self, group: &Group) -> Flow<bool> {
+        let is_adopted = self.desired.adopted_template.is_some() && self.uses_described_template(group);
+        Ok(is_adopted && self.desired.template.is_some() && !self.live_template(group)?.is_paddocks())
+    }
+
+    /// With no type named anywhere, EKS would take its default.
+    fn check_type_is_kept(&self, old: &Group) -> Flow {
+        let desired = &self.desired;
+        let fields = [Field::InstanceTypes, Field::LaunchTemplateData, Field::LaunchTemplateVersion];
+        let names_a_type = desired.config.instance_types.is_some()
+            || old.config.instance_types.is_some()
+            || desired.template_instance_type.is_some();
+        if names_a_type || !fields.into_iter().all(|field| desired.knows(field)) {
+            return Ok(());
+        }
+        let Some(had) = self.live_template(old)?.instance_type else { return Ok(()) };
+        let message = format!(
+            "the instance type of {}, {had}, is in the launch template that it leaves: write forProvider.instanceTypes",
+            old.id
+        );
+        Err(Reason::InvalidSpec.because(message).into())
+    }
+
+    /// `devices` are those that pods may use on the new nodes.
+    fn unstated(&self, old: &Group, devices: &[&str]) -> Flow<Unstated> {
+        let (disk_size, key) = self.node_settings(old)?;
+        let (stated, is_own) = (&self.desired.template_settings, self.desired.wants_own_template);
+        let disk_size = disk_size.filter(|_| devices.iter().all(|device| !stated.disk_sizes.contains_key(*device)));
+        let key = key.filter(|_| stated.key_name.is_none());
+        let mut to_write = Vec::new();
+        if let Some(size) = &disk_size {
+            to_write.push(match devices {
+                [_] if is_own => format!("diskSize: {size}"),
+                _ => format!("blockDeviceMappings: [{{deviceName: {}, ebs: {{volumeSize: {size}}}}}]", devices[0]),
+            });
+        }
+        // Someone else's template cannot say that it is to have no key, so that loss is only shown.
+        to_write.extend(key.iter().filter(|_| is_own).map(|key| format!("keyName: {key} (\"\" for none)")));
+        Ok(Unstated { disk_size, key, to_write })
+    }
+
     /// The size of the disk that the group's pods use, unless it is the default, and its SSH key.
     fn node_settings(&self, old: &Group) -> Flow<(Option<String>, Option<String>)> {
         let ami_type = old.config.ami_type.as_deref();
         if old.config.launch_template.is_none() {
-            let default = if matches!(ami_type.and_then(Family::of), Some(Family::Windows { .. })) { 50 } else { 20 };
+            let default = ami_type.and_then(Family::of).unwrap_or(Family::Al2023).default_disk_size();
             let key = old.config.remote_access.as_ref().and_then(|access| access.ec2_ssh_key.clone());
             return Ok((old.config.disk_size.filter(|size| *size != default).map(|size| size.to_string()), key));
         }
@@ -140,8 +189,9 @@ impl Planner<'_> {
     /// The version of a launch template that the group runs. It is empty where there is none.
     pub fn live_template(&self, group: &Group) -> Flow<TemplateVersion> {
         let Some(template) = &group.config.launch_template else { return Ok(TemplateVersion::default()) };
-        let question = || Question::OldTemplate(template.at_version(template.version.clone()));
-        Ok(answer(self.facts.old_template.as_ref(), question)?.clone().unwrap_or_default())
+        let template = template.at_version(template.version.clone());
+        let known = self.facts.live_templates.iter().find(|(asked, _)| *asked == template).map(|(_, version)| version);
+        Ok(answer(known, || Question::LiveTemplate(template))?.clone().unwrap_or_default())
     }
 
     pub fn inherited_ami_type(&self, old: &Group) -> Option<String> {
@@ -180,11 +230,6 @@ impl Planner<'_> {
 }
 
 /// The device that `diskSize` stands for. With a custom image it is one of these.
-fn pod_devices(ami_type: Option<&str>) -> &'static [&'static str] {
-    match ami_type.and_then(Family::of) {
-        Some(Family::Al2 | Family::Al2023) => &["/dev/xvda"],
-        Some(Family::Bottlerocket) => &["/dev/xvdb"],
-        Some(Family::Windows { .. }) => &["/dev/sda1"],
-        None => &["/dev/xvda", "/dev/xvdb", "/dev/sda1"],
-    }
+fn pod_devices(ami_type: Option<&str>) -> Vec<&'static str> {
+    ami_type.and_then(Family::of).map_or(POD_DEVICES.into(), |family| vec![family.pod_device()])
 }

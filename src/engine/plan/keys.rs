@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::planner::Planner;
 use super::{Action, Write};
 use crate::api::tag;
-use crate::model::{Config, Field, Group, Tags, Taint};
+use crate::model::{Config, Field, Group, Tags, Taint, hints};
 
 /// The keys of one field of a `Config`.
 type Keys = fn(&Config) -> BTreeSet<String>;
@@ -71,10 +71,11 @@ impl Planner<'_> {
         }
     }
 
-    /// Those that the spec writes, and the hints for any label or taint that it or a group has.
+    /// Those that the spec writes, the hints for any label or taint that it or a group has, and the derived ones.
     fn own_asg_tag_keys(&self) -> BTreeSet<String> {
         let configs = self.own_groups().map(|group| &group.config).chain([&self.desired.config]);
-        configs.flat_map(|config| self.wanted_asg_tags(config).into_keys()).collect()
+        let derived = hints::derived_keys().filter(|key| self.has_hints() && !self.is_others_quantity(key));
+        configs.flat_map(|config| self.stated_asg_tags(config).into_keys()).chain(derived).collect()
     }
 
     /// `None` unless the tags of every Auto Scaling group were read.

@@ -1,5 +1,7 @@
 //! All the judgement, and no client: the one step to take next.
 
+mod adopted_template;
+mod asg_tags;
 pub mod attempt;
 mod capacity;
 mod compare;
@@ -15,11 +17,13 @@ mod gate;
 mod in_place;
 mod inherit;
 mod keys;
+mod launch;
 mod lowered;
 pub mod ownership;
 pub mod phase;
 mod planner;
 mod recommended;
+mod refusals;
 mod rejection;
 mod replace;
 mod report;
@@ -29,6 +33,7 @@ mod stage;
 mod step;
 mod target;
 mod template;
+mod template_upkeep;
 #[cfg(test)]
 mod tests;
 mod time;
@@ -64,6 +69,8 @@ pub struct Situation<'a> {
     pub owner: &'a str,
     /// The name of the launch template that the object owns, or would.
     pub template_name: &'a str,
+    /// The ProviderConfig lets the object take over what exists.
+    pub allows_adoption: bool,
     /// The group as it is recorded.
     pub id: &'a ExternalId,
     /// The name that the spec asks for.
@@ -100,7 +107,10 @@ pub struct Plan {
     /// The plan counts on a turn, which acting must reserve first.
     pub turn: Option<TurnRequest>,
     pub holds: Vec<Hold>,
+    /// Each is told once, in an Event.
     pub warnings: Vec<Hold>,
+    /// `status.warnings`.
+    pub standing_warnings: Vec<String>,
     /// What a group that is in sync says besides.
     pub notes: Vec<String>,
     /// The step may be there only because no Freeze is, or because the RolloutPlan allows it.
@@ -132,6 +142,7 @@ pub fn reconcile(situation: &Situation<'_>, facts: &Facts) -> Result<Plan, Quest
             Some(group) => planner.existing(group),
             None => planner.absent(),
         })?;
+        planner.warn_of_template();
         planner.report_upgrades()
     })
 }

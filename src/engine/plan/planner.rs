@@ -14,6 +14,9 @@ use crate::engine::diff::Comparer;
 use crate::engine::record;
 use crate::model::{Cluster, Desired, ExternalId, Group, State, Tags, Update};
 
+/// Of those that resolving finds.
+const MOST_WARNINGS: usize = 16;
+
 pub struct Planner<'a> {
     pub at: &'a Situation<'a>,
     pub spec: &'a NodeGroupSpec,
@@ -34,6 +37,7 @@ impl<'a> Planner<'a> {
     ) -> Result<Plan, Question> {
         let plan = Plan {
             holds: at.holds.to_vec(),
+            standing_warnings: at.desired.warnings.iter().take(MOST_WARNINGS).cloned().collect(),
             memory: at.status.memory.clone(),
             update: at.status.update.clone(),
             successor: at.status.successor.clone(),
@@ -75,6 +79,12 @@ impl<'a> Planner<'a> {
     pub fn hold(&mut self, hold: Hold) {
         if !self.plan.holds.contains(&hold) {
             self.plan.holds.push(hold);
+        }
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        if !self.plan.standing_warnings.contains(&warning) {
+            self.plan.standing_warnings.push(warning);
         }
     }
 

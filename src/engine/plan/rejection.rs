@@ -133,6 +133,6 @@ impl Planner<'_> {
         let immutable =
             old.into_iter().flat_map(|old| self.rename(old).into_iter().chain(self.comparer().immutable(old)));
         let changes: Vec<Change> = immutable.map(|difference| Difference::change(&difference)).collect();
-        digest(&(changes, &self.desired.template, template_version(&self.desired.config)), 12)
+        digest(&(changes, self.desired.first_template_hash(), template_version(&self.desired.config)), 12)
     }
 }

@@ -16,7 +16,7 @@ use crate::api::{Hold, Reason, annotation, tag};
 use crate::engine::diff::{Difference, in_words, summary};
 use crate::engine::record::NO_SIZE;
 use crate::model::owner::suffixed_name;
-use crate::model::{Change, ExternalId, Group, State};
+use crate::model::{Change, ExternalId, Field, Group, State};
 
 impl Planner<'_> {
     pub fn may_replace(&self) -> bool {
@@ -252,11 +252,15 @@ impl Planner<'_> {
     /// A new name in the spec is taken as it is. The same name needs a suffix, since both groups exist for a while.
     pub fn successor_id(&self, old: &Group, diff: &Diff, upgrade: Option<&WantedRoll>) -> Flow<ExternalId> {
         let differences = upgrade.map_or(&diff.immutable, |roll| &roll.differences);
-        let cause: Vec<Change> = differences.iter().map(Difference::change).collect();
+        // The settings of a template are told by its hash.
+        let told = differences.iter().filter(|difference| difference.field != Field::LaunchTemplateData);
+        let cause: Vec<Change> = told.map(Difference::change).collect();
         let name = match (self.rename(old), upgrade) {
             (Some(_), _) => self.at.wanted_name.into(),
             (None, None) => suffixed_name(self.at.wanted_name, &(old.id.name(), cause)),
-            (None, Some(_)) => suffixed_name(self.at.wanted_name, &(old.id.name(), cause, &self.desired.template)),
+            (None, Some(_)) => {
+                suffixed_name(self.at.wanted_name, &(old.id.name(), cause, self.desired.first_template_hash()))
+            }
         };
         Ok(old.id.sibling(&name).map_err(|error| Reason::InvalidSpec.because(error))?)
     }

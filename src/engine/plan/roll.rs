@@ -24,8 +24,12 @@ impl WantedRoll {
         self.differences.iter().any(|difference| difference.field == field)
     }
 
+    pub fn changes_template(&self) -> bool {
+        self.changes(Field::LaunchTemplateVersion) || self.changes(Field::LaunchTemplateData)
+    }
+
     fn has_written_change(&self) -> bool {
-        !self.by_policy || self.changes(Field::LaunchTemplateVersion) || self.changes(Field::LaunchTemplateData)
+        !self.by_policy || self.changes_template()
     }
 
     pub fn step(&self, group: &Group) -> Step {
@@ -64,7 +68,7 @@ impl Planner<'_> {
         let facts = self.facts;
         !self.knows_what_rolls()
             || facts.cluster.as_ref().is_some_and(Result::is_err)
-            || facts.own_template.as_ref().is_some_and(Result::is_err)
+            || facts.own_template.iter().chain(&facts.adopted_template).any(Result::is_err)
             || facts.releases.values().any(Result::is_err)
     }
 
@@ -101,7 +105,8 @@ impl Planner<'_> {
 
         // A template that is meant for another image must not reach these nodes.
         let for_another_image = [Field::LaunchTemplate, Field::AmiType, Field::AmiFamily];
-        let template_fits = !immutable.iter().any(|difference| for_another_image.contains(&difference.field));
+        let template_fits = !immutable.iter().any(|difference| for_another_image.contains(&difference.field))
+            && !self.desired.typed_groups.contains(group.id.name());
         let template = live.launch_template.as_ref().filter(|_| template_fits && self.knows_what_rolls());
         let written = self.desired.config.launch_template.as_ref().and_then(|wanted| wanted.version.clone());
         roll.launch_template = template.filter(|_| written.is_some()).map(|template| template.at_version(written));
@@ -109,9 +114,10 @@ impl Planner<'_> {
         if let Some(template) = template.filter(|_| self.desired.wants_own_template)
             && let Some(version) = self.part(|planner| planner.own_version_for(group))?
         {
-            if template.version.is_some() && version != template.version {
-                let from = template.version.as_ref().map(|number| format!("version {number}"));
-                differences.push(Difference::new(Field::LaunchTemplateData, from, Some("the spec's data")));
+            if let Some(in_use) = template.version.as_deref().filter(|_| version != template.version) {
+                let live = self.read_template()?.and_then(|template| template.version(Some(in_use)));
+                differences.extend(diff::template(in_use, live, self.desired.template.as_ref()));
+                self.part(|planner| planner.warn_of_cluster_group(group, &differences))?;
             }
             roll.launch_template = Some(template.at_version(version));
         }
@@ -158,6 +164,9 @@ impl Planner<'_> {
         let (what, step) = (in_words(&wanted.differences), wanted.step(group));
         if let Some(version) = wanted.roll.version.as_ref().filter(|_| wanted.changes(Field::Version)) {
             self.check_version(version, group.config.ami_type.as_deref())?;
+        }
+        if wanted.changes_template() {
+            self.check_template_roll(group)?;
         }
         if wanted.roll.launch_template.as_ref().is_some_and(|template| template.version.is_none()) {
             self.may_prepare(&what)?;

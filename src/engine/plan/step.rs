@@ -76,6 +76,19 @@ pub enum Write {
     DeleteTemplate {
         id: String,
     },
+    /// Puts the owner tag on a template that is adopted.
+    ClaimTemplate {
+        id: String,
+        tags: Tags,
+    },
+    TagTemplate {
+        id: String,
+        tags: Tags,
+    },
+    UntagTemplate {
+        id: String,
+        keys: BTreeSet<String>,
+    },
 }
 
 /// A kind of write, of which status remembers the last attempt for each group.
@@ -93,6 +106,8 @@ pub enum Action {
     DrainTag,
     Terminate,
     Template,
+    ClaimTemplate,
+    TagTemplate,
 }
 
 impl Action {
@@ -114,6 +129,8 @@ impl Action {
             Self::DrainTag => "drainTag",
             Self::Terminate => "terminate",
             Self::Template => "launchTemplate",
+            Self::ClaimTemplate => "adoptLaunchTemplate",
+            Self::TagTemplate => "tagLaunchTemplate",
         }
     }
 }
@@ -137,6 +154,8 @@ impl Write {
             | Self::SetDefaultTemplateVersion { .. }
             | Self::DeleteTemplateVersions { .. }
             | Self::DeleteTemplate { .. } => Action::Template,
+            Self::ClaimTemplate { .. } => Action::ClaimTemplate,
+            Self::TagTemplate { .. } | Self::UntagTemplate { .. } => Action::TagTemplate,
         }
     }
 
@@ -159,7 +178,8 @@ impl Write {
             Self::DrainTag { tag, .. } if tag.is_empty() => "DeleteTags",
             Self::TagAsg { .. } | Self::DrainTag { .. } => "CreateOrUpdateTags",
             Self::Terminate { .. } => "TerminateInstanceInAutoScalingGroup",
-            Self::UntagAsg { .. } => "DeleteTags",
+            Self::UntagAsg { .. } | Self::UntagTemplate { .. } => "DeleteTags",
+            Self::ClaimTemplate { .. } | Self::TagTemplate { .. } => "CreateTags",
             Self::CreateTemplate { .. } => "CreateLaunchTemplate",
             Self::CreateTemplateVersion { .. } => "CreateLaunchTemplateVersion",
             Self::SetDefaultTemplateVersion { .. } => "ModifyLaunchTemplate",
@@ -221,7 +241,7 @@ mod tests {
             launch_template: config.launch_template.clone(),
             force: true,
         };
-        let content = TemplateContent { data: json!({}), hash: "paddock:v1:0".into() };
+        let content = TemplateContent { hash: "paddock:v1:0".into(), ..TemplateContent::default() };
         let asg_tags = AsgTags::from([("k".into(), AsgTag { value: text(), propagate_at_launch: true })]);
         let writes = [
             (Write::Create(Box::default()), "486351b2a48626ed"),

@@ -1,4 +1,4 @@
-//! The life of a launch template that Paddock owns: made, versioned, pruned and deleted.
+//! The launch template that `launchTemplate.data` is for: made, versioned and deleted.
 
 use super::facts::{Flow, answer, reply};
 use super::planner::Planner;
@@ -6,13 +6,28 @@ use super::{Action, Question, Step, Write};
 use crate::api::memory::TemplateMemory;
 use crate::api::node_group::ManagementPolicy;
 use crate::api::{Hold, Reason, tag};
-use crate::engine::record;
-use crate::model::{Field, Group, Template, TemplateRef};
+use crate::engine::resolve::{clipped, listed};
+use crate::model::template_data::edits;
+use crate::model::{Group, Template, TemplateRef};
 use crate::ports::cloud::ErrorKind;
 
+/// Of the settings in which a version of an earlier release is not what a new one would be.
+const MOST_OUTDATED: usize = 8;
+
 impl<'a> Planner<'a> {
+    /// The group runs the template that Paddock makes for this object.
     pub fn uses_own_template(&self, group: &Group) -> bool {
         group.uses_template(self.at.template_name)
+    }
+
+    /// The group runs the template that `launchTemplate.data` is for, be it made or adopted.
+    pub fn uses_described_template(&self, group: &Group) -> bool {
+        self.desired.describes_template_of(group, self.at.template_name)
+    }
+
+    pub fn known_template(&mut self) -> &mut Option<TemplateMemory> {
+        let memory = &mut self.plan.memory;
+        if self.desired.adopted_template.is_some() { &mut memory.adopted_template } else { &mut memory.template }
     }
 
     /// Notes that a template of ours may exist, so that it is looked for when it should be gone.
@@ -23,26 +38,36 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// Status says that the version which the group runs holds the wanted content.
+    pub fn is_known_to_run_data(&self, group: &Group) -> bool {
+        let (Some(live), Some(content)) = (&group.config.launch_template, &self.desired.template) else { return false };
+        let memory = &self.plan.memory;
+        memory.template.iter().chain(&memory.adopted_template).any(|known| {
+            (known.hash.as_ref(), &known.id) == (Some(&content.hash), &live.id)
+                && known.version.map(|number| number.to_string()) == live.version
+        })
+    }
+
     /// The version that holds the wanted content, if there is one yet. A settled group's is known without a call.
     pub fn own_version_for(&mut self, group: &Group) -> Flow<Option<String>> {
         let live = group.config.launch_template.clone().unwrap_or_default();
-        let hash = self.desired.template.as_ref().map(|content| &content.hash);
-        if let Some(known) = &self.plan.memory.template
-            && (known.hash.as_ref(), &known.id) == (hash, &live.id)
-            && known.version.map(|number| number.to_string()) == live.version
-        {
+        if self.is_known_to_run_data(group) {
             return Ok(live.version);
         }
-        if self.read_template()?.is_none_or(|template| Some(&template.id) != live.id.as_ref()) {
+        let Some(template) = self.read_template()?.filter(|template| Some(&template.id) == live.id.as_ref()) else {
             return Err(Reason::ImmutableField
                 .because(format!(
                     "launchTemplate.data: the template {} was deleted, and EKS gives a group no other; \
                      change nodeGroupName under a replacementPolicy to get a new group",
-                    self.at.template_name
+                    live.name.as_deref().unwrap_or(self.at.template_name)
                 ))
                 .into());
+        };
+        let version = self.find_version(live.version.as_deref())?.and_then(|template| template.version);
+        if version != live.version && !self.owns(template) && self.may_update() {
+            self.check_adoption(template, group)?;
         }
-        Ok(self.find_version(live.version.as_deref())?.and_then(|template| template.version))
+        Ok(version)
     }
 
     /// The version for a group that is about to be made or rolled; `None` while the step towards it is taken.
@@ -53,71 +78,30 @@ impl<'a> Planner<'a> {
             )
         };
         let content = self.desired.template.clone().ok_or_else(empty)?;
-        if let Some(found) = self.find_version(None)? {
+        let template = self.read_template()?;
+        if self.desired.adopted_template.is_some() && !self.is_adopted(template)? {
+            return Ok(None);
+        }
+        // A new group gets the very version that the old one runs, if that will do.
+        let running = self.at.group.filter(|group| self.uses_described_template(group));
+        let in_use = running.and_then(|group| group.config.launch_template.as_ref()?.version.as_deref());
+        if let Some(found) = self.find_version(in_use)? {
             return Ok(Some(found));
         }
-        let name = self.at.template_name.to_owned();
+        let name = template.map_or(self.at.template_name, |template| &template.name).to_owned();
         let why = reason.because(format!("writing launchTemplate.data to the launch template {name}"));
-        let write = match self.read_template()? {
+        let write = match template {
             Some(template) => Write::CreateTemplateVersion { id: template.id.clone(), content },
-            None => Write::CreateTemplate { name, content, tags: self.owner_tags() },
+            None => {
+                let tags = content.tags.clone().into_iter().chain(self.owner_tags()).collect();
+                Write::CreateTemplate { name, content, tags }
+            }
         };
-        self.remember_template();
+        if self.desired.adopted_template.is_none() {
+            self.remember_template();
+        }
         self.offer(Step::new(self.at.id, write, why));
         Ok(None)
-    }
-
-    /// For a group that is at rest: deletes the versions, or the whole template, that it does not use.
-    pub fn tidy_template(&mut self, group: &Group) -> Flow {
-        if !self.uses_own_template(group) {
-            // Without the policy it stays on record, to be deleted once that is allowed.
-            let may_delete = self.spec.allows(ManagementPolicy::Delete);
-            return if may_delete { self.delete_template(Reason::Updating) } else { Ok(()) };
-        }
-        if !self.plan.memory.template_shared_with.is_empty() {
-            return Ok(());
-        }
-        let in_use = group.config.launch_template.as_ref().and_then(|template| template.version.as_ref()?.parse().ok());
-        let memory = &self.plan.memory;
-        let is_stale =
-            |known: &TemplateMemory| !known.pruned || (!known.kept.is_empty() && memory.unfinished_roll.is_none());
-        let is_due = memory.template.as_ref().is_some_and(|known| is_stale(known) && known.version == in_use);
-        let (true, Some(version)) = (is_due && self.desired.knows(Field::LaunchTemplateData), in_use) else {
-            return Ok(());
-        };
-        let Some(template) = self.read_template()? else { return Ok(()) };
-        let others = template.versions.iter().filter(|other| other.number != version && other.is_paddocks());
-        let (id, mut versions): (_, Vec<i64>) = (template.id.clone(), others.map(|other| other.number).collect());
-        let kept = self.left_on_nodes(&versions)?;
-        versions.retain(|number| !kept.contains(number));
-        let write = if versions.contains(&template.default_version) {
-            // EC2 does not delete the default version.
-            Write::SetDefaultTemplateVersion { id, version }
-        } else if !versions.is_empty() {
-            Write::DeleteTemplateVersions { id, versions }
-        } else {
-            self.plan.memory.template.iter_mut().for_each(|known| (known.pruned, known.kept) = (true, kept.clone()));
-            self.plan.memory.forget(Action::Template, self.at.id.name());
-            return Ok(());
-        };
-        let why = Reason::Updating.because(format!("deleting old versions of the launch template {}", template.name));
-        self.offer(Step::new(self.at.id, write, why));
-        Ok(())
-    }
-
-    /// Those of `versions` that a roll was going to when it failed. EKS's record says so, which outlasts status.
-    fn left_on_nodes(&mut self, versions: &[i64]) -> Flow<Vec<i64>> {
-        if versions.is_empty() {
-            return Ok(Vec::new());
-        }
-        let rolls = record::unfinished_rolls(self.history()?);
-        let targets: Vec<i64> =
-            rolls.iter().filter_map(|roll| roll.params.get("LaunchTemplateVersion")?.parse().ok()).collect();
-        let kept: Vec<i64> = versions.iter().copied().filter(|number| targets.contains(number)).collect();
-        if let Some(last) = rolls.first().filter(|_| !kept.is_empty()) {
-            self.note_unfinished_roll(last.id.clone());
-        }
-        Ok(kept)
     }
 
     /// Call it once no group uses the template.
@@ -152,11 +136,17 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    fn owns(&self, template: &Template) -> bool {
+    pub fn owns(&self, template: &Template) -> bool {
         template.tags.get(tag::OWNER).is_some_and(|owner| owner == self.at.owner)
     }
 
-    fn read_template(&self) -> Flow<Option<&'a Template>> {
+    /// One that is to be adopted may not be ours yet.
+    pub fn read_template(&self) -> Flow<Option<&'a Template>> {
+        if let Some(adopted) = &self.desired.adopted_template {
+            return Ok(
+                answer(self.facts.adopted_template.as_ref(), || Question::AdoptedTemplate(adopted.clone()))?.as_ref()
+            );
+        }
         let template = answer(self.facts.own_template.as_ref(), || Question::OwnTemplate)?;
         match template {
             Some(template) if !self.owns(template) => Err(Reason::NotOwned
@@ -172,21 +162,48 @@ impl<'a> Planner<'a> {
     }
 
     /// Looks in EC2 for the wanted content, preferring the version that is `in_use`, and remembers what it finds.
-    fn find_version(&mut self, in_use: Option<&str>) -> Flow<Option<TemplateRef>> {
+    pub fn find_version(&mut self, in_use: Option<&str>) -> Flow<Option<TemplateRef>> {
         let Some(template) = self.read_template()? else { return Ok(None) };
-        let hash = self.desired.template.as_ref().map(|content| content.hash.clone());
-        let matching = template.versions.iter().filter(|version| hash.is_some() && version.description == hash);
-        let version = matching
-            .map(|version| version.number)
-            .max_by_key(|number| (Some(number.to_string().as_str()) == in_use, *number));
-        let (name, id) = (template.name.clone(), Some(template.id.clone()));
-        self.plan.memory.template = Some(TemplateMemory {
-            name,
-            id: id.clone(),
-            version,
-            hash: version.and(hash),
+        let found =
+            self.desired.template.as_ref().and_then(|content| Some((template.holding(content, in_use)?, content)));
+        let of_first_release =
+            found.filter(|(version, content)| version.description.as_ref() == Some(&content.first_hash));
+        let outdated =
+            of_first_release.into_iter().flat_map(|(version, content)| edits(&version.data.to_json(), &content.data));
+        let known = TemplateMemory {
+            name: template.name.clone(),
+            id: Some(template.id.clone()),
+            version: found.map(|(version, _)| version.number),
+            hash: found.map(|(_, content)| content.hash.clone()),
+            outdated: outdated.take(MOST_OUTDATED).map(|(path, ..)| clipped(&path, 200)).collect(),
+            unclaimed: !self.owns(template),
             ..TemplateMemory::default()
+        };
+        let found = known.version.map(|number| TemplateRef {
+            id: known.id.clone(),
+            name: None,
+            version: Some(number.to_string()),
         });
-        Ok(version.map(|number| TemplateRef { id, name: None, version: Some(number.to_string()) }))
+        *self.known_template() = Some(known);
+        Ok(found)
+    }
+
+    pub fn warn_of_template(&mut self) {
+        let Some(known) = self.known_template().clone().filter(|_| self.desired.wants_own_template) else { return };
+        if !known.outdated.is_empty() {
+            self.warn(format!(
+                "forProvider.launchTemplate.data: an earlier release of Paddock made the version in use, and a new one \
+                 would differ in {}; that takes effect with the next change of data",
+                listed(&known.outdated)
+            ));
+        }
+        if known.untagged {
+            self.warn(format!(
+                "forProvider.launchTemplate.data.tags: AWS refused to put them on the launch template {} itself; \
+                 allow ec2:CreateTags on it as deploy/iam/controller.json does, then {}",
+                known.name,
+                super::attempt::TO_TRY_NOW
+            ));
+        }
     }
 }

@@ -47,6 +47,7 @@ pub fn plan_with(case: Case, more_spec: &str, workload: WorkloadFacts) -> Plan {
         status: &serde_json::from_value(status).unwrap(),
         orders: &Default::default(),
         owner: OWNER,
+        allows_adoption: true,
         template_name: "own",
         id: &ExternalId::new("prod", "workers").unwrap(),
         wanted_name: "workers",

@@ -30,7 +30,7 @@ pub(super) fn recover(object: &NodeGroup, status: &mut NodeGroupStatus, ours: &[
     memory.forget_attempts();
     memory.spend_approval();
     memory.drain.doubt();
-    (memory.desired_size, memory.remake) = (None, None);
+    (memory.desired_size, memory.remake, memory.adopted_template) = (None, None, None);
     // A replacement, even an abandoned one, may have left a template behind.
     memory.template.get_or_insert_with(|| TemplateMemory { name: template_name.into(), ..TemplateMemory::default() });
     if !status.history.is_empty() {

@@ -61,8 +61,16 @@ pub(super) fn follow_template(resolved: &mut Resolved) {
     resolved.pins.retain(|_, pin| pin.values.as_ref().is_none_or(|values| *values == resolved_to));
 }
 
+/// The field cannot be resolved in this pass. If status cannot tell how it stands, it must not look edited in the next.
+pub fn put_off(resolved: &mut Resolved, path: &str) {
+    if !resolved.pinned {
+        let source = resolved.sources.entry(path.into()).or_default();
+        source.pending |= path != TEMPLATE_GROUPS || source.hash.is_empty();
+    }
+}
+
 /// Status no longer vouches for this field.
-pub(super) fn doubt(resolved: &mut Resolved, path: &str) {
+pub fn doubt(resolved: &mut Resolved, path: &str) {
     resolved.pins.remove(path);
     if let Some(source) = resolved.sources.get_mut(path) {
         (source.hash, source.pending) = (String::new(), true);

@@ -42,5 +42,5 @@ pub(super) fn migrate(object: &NodeGroup, status: &mut NodeGroupStatus) {
 pub fn is_edited_since_release(create: &Attempt, spec: &ForProvider, desired: &Desired) -> bool {
     let mut config = desired.config.clone();
     config.launch_template.iter_mut().for_each(|template| template.version = None);
-    create.spec_hash.as_ref() != Some(&digest(&(spec, config, &desired.template), 16))
+    create.spec_hash.as_ref() != Some(&digest(&(spec, config, desired.first_template_hash()), 16))
 }

@@ -1,6 +1,6 @@
 //! A desired group in the making, with the reasons for what it lacks.
 
-use super::obstacle::Obstacle;
+use super::obstacle::{Obstacle, clipped};
 use super::substitute::Substituted;
 use crate::api::Hold;
 use crate::model::ami::Family;
@@ -49,6 +49,11 @@ impl Draft {
         let origin = self.filled.origin(&problem.path).unwrap_or_default();
         self.holds.push(Obstacle::invalid(format!("{}{origin}", problem.message)).at(&problem.path));
         fields_at(&problem.path).into_iter().for_each(|field| self.forget(field));
+    }
+
+    pub fn warn(&mut self, problem: &Problem, consequence: &str) {
+        let message = clipped(&problem.message, 600);
+        self.desired.warnings.push(format!("forProvider.{}: {message}{consequence}", problem.path));
     }
 
     pub fn give_up(&mut self, field: Field, hold: Hold) {

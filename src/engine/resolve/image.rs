@@ -7,7 +7,7 @@ use crate::engine::diff::immutable_field;
 use crate::model::ami::{Family, Hardware};
 use crate::model::checks::Problem;
 use crate::model::owner::TEMPLATE_PREFIX;
-use crate::model::{Desired, Field, Group};
+use crate::model::{Config, Desired, Field, Group, refusals};
 use crate::ports::cloud::{Cloud, ErrorKind};
 
 /// The group from which a new one would inherit.
@@ -15,14 +15,15 @@ fn ancestor(live: Option<Live<'_>>) -> Option<&Group> {
     live.filter(|live| live.bequeaths).map(|live| live.group)
 }
 
-/// As written, else the live group's, else the default. A custom image has none unless it is written,
-/// and neither has an AMI type that is newer than Paddock.
+/// As written, else the live group's, else the default. An AMI type that is newer than Paddock has none, and
+/// neither has a custom image, unless Paddock is to put its user data together.
 pub fn family(spec: &ForProvider, live: Option<Live<'_>>) -> Option<Family> {
     if let Some(family) = &spec.ami_family {
         return Family::parse(family);
     }
-    if spec.launch_template.as_ref().and_then(|template| template.data.as_ref()?.image_id.as_ref()).is_some() {
-        return None;
+    let data = spec.launch_template.as_ref().and_then(|template| template.data.as_ref());
+    if let Some(data) = data.filter(|data| data.image_id.is_some()) {
+        return (data.join_cluster == Some(true) || data.user_data_parts.is_some()).then_some(Family::Al2023);
     }
     let inherited = ancestor(live).filter(|group| !group.has_custom_image()).and_then(|it| it.config.ami_type.as_ref());
     spec.ami_type.as_ref().or(inherited).map_or(Some(Family::Al2023), |ami_type| Family::of(ami_type))
@@ -65,9 +66,9 @@ pub async fn infer(draft: &mut Draft, cloud: &dyn Cloud, live: Option<Live<'_>>,
     let Some(family) = family(&draft.filled.spec, live) else { return };
     let named = desired.config.instance_types.clone().or(in_template.map(|name| vec![name]));
     let types = named.or_else(|| old?.config.instance_types.clone()).unwrap_or_default();
-    let described = if types.is_empty() { Ok(Default::default()) } else { cloud.hardware(&types).await };
+    let described = if types.is_empty() { Ok(Default::default()) } else { cloud.instance_types(&types).await };
     let hardware = |name: &String| {
-        described.as_ref().ok().and_then(|all| all.get(name).copied()).or_else(|| Hardware::from_name(name))
+        described.as_ref().ok().and_then(|all| Some(all.get(name)?.hardware)).or_else(|| Hardware::from_name(name))
     };
     let mut classified: Vec<_> = types.iter().filter_map(|name| Some((name.as_str(), hardware(name)?))).collect();
     if let Err(error) = &described
@@ -93,4 +94,35 @@ pub async fn infer(draft: &mut Draft, cloud: &dyn Cloud, live: Option<Live<'_>>,
         }
         Err(message) => draft.refuse(&Problem { path: "instanceTypes".into(), message }),
     }
+}
+
+pub fn warnings(spec: &ForProvider, config: &Config, live: Option<&Group>) -> Vec<Problem> {
+    missing_drivers(spec, config, live).into_iter().chain(assumed_family(spec)).collect()
+}
+
+/// An AMI type that is inferred has them. A roll to the template's instance type keeps the `live` group's.
+fn missing_drivers(spec: &ForProvider, config: &Config, live: Option<&Group>) -> Option<Problem> {
+    let in_template = spec.launch_template.as_ref().and_then(|template| template.data.as_ref()?.instance_type.as_ref());
+    let Some(written) = &config.ami_type else {
+        let cause = refusals::lacks_drivers(in_template?, live?.config.ami_type.as_deref()?)?;
+        let message = format!("{cause}, and a roll keeps the AMI type: write an amiType that has them");
+        return Some(Problem { path: "launchTemplate.data.instanceType".into(), message });
+    };
+    let mut types = config.instance_types.iter().flatten().chain(in_template);
+    let cause = types.find_map(|name| refusals::lacks_drivers(name, written))?;
+    Some(Problem {
+        path: "amiType".into(),
+        message: format!("{cause}: leave amiType out, and the one that fits is chosen"),
+    })
+}
+
+fn assumed_family(spec: &ForProvider) -> Option<Problem> {
+    spec.launch_template.as_ref()?.data.as_ref()?.image_id.as_ref()?;
+    let family = family(spec, None).filter(|_| spec.ami_family.is_none())?;
+    Some(Problem {
+        path: "launchTemplate.data.imageId".into(),
+        message: format!(
+            "its user data is put together for {family}: write amiFamily to say what the image is built on"
+        ),
+    })
 }

@@ -2,6 +2,7 @@
 
 mod draft;
 mod image;
+mod instance_types;
 mod obstacle;
 mod offline;
 mod parameters;
@@ -17,14 +18,17 @@ use std::sync::Arc;
 
 use draft::{Draft, fields_at};
 use obstacle::Obstacle;
+pub use obstacle::{clipped, listed};
 pub use offline::offline;
 use parameters::{CLUSTER_NAME, Scope};
 use references::Slot;
+pub use substitute::is_literal;
+pub use template::{OwnTemplate, as_data};
 
 use super::record::{self, Trust};
 use crate::api::resolved::Resolved;
 use crate::api::{Hold, NodeGroup, Reason};
-use crate::model::{Cluster, Desired, Group, placeholder};
+use crate::model::{Cluster, Desired, Group, hints, placeholder};
 use crate::ports::cloud::Cloud;
 use crate::ports::objects::Objects;
 
@@ -114,13 +118,16 @@ pub async fn desired(
     sources: Sources<'_>,
     resolved: &mut Resolved,
     cluster: &str,
+    own: OwnTemplate<'_>,
     live: Option<Live<'_>>,
 ) -> Resolution {
     let spec = &sources.object.spec;
     let declared = spec.parameters.as_deref().unwrap_or_default();
+    let unconfirmed = provisional::unconfirmed(resolved);
     let scope = bind_parameters(sources, resolved, cluster, live.map(Live::newest)).await;
 
     let mut filled = substitute::substitute(&spec.for_provider, &scope);
+    provisional::unpin_guesses(resolved, &unconfirmed, declared, &filled.uses);
     let unresolved = references::fill(sources, resolved, &mut filled, cluster, live).await;
     let mut draft = Draft::new(filled);
     draft.desired.wants_own_template = wants_own_template(sources.object);
@@ -136,9 +143,17 @@ pub async fn desired(
         }
     }
 
+    instance_types::select(&mut draft, sources.cloud, resolved, live).await;
     let in_referenced = template::referenced(&mut draft, sources.cloud, live).await;
-    let in_own = template::own(&mut draft, sources.cloud, cluster, live).await;
+    let in_own = template::own(&mut draft, sources.cloud, cluster, own, live).await;
     image::infer(&mut draft, sources.cloud, live, in_referenced.or(in_own)).await;
+    for warning in image::warnings(&draft.filled.spec, &draft.desired.config, live.map(Live::newest)) {
+        draft.warn(&warning, "");
+    }
+    if spec.autoscaler_hints == Some(true) {
+        let found = hints::warnings(&draft.filled.spec, Some(cluster));
+        draft.desired.warnings.extend(found.into_iter().map(|it| format!("{}: {}", it.path, it.message)));
+    }
     if let Some(live) = live {
         provisional::settle(&mut draft, sources.cloud, declared, &mut resolved.parameters, live).await;
     }

@@ -7,17 +7,20 @@ use indexmap::IndexSet;
 use super::obstacle::Obstacle;
 use super::parameters::{CLUSTER_NAME, Scope, built_ins};
 use super::substitute::{self, Substituted};
-use super::{image, template};
+use super::template::{Findings, Joining};
+use super::{image, instance_types, template};
 use crate::api::{ForProvider, NodeGroupSpec, Reason};
-use crate::model::Field;
-use crate::model::ami::{Family, Hardware};
+use crate::model::ami::{Architecture, Family, Hardware};
 use crate::model::checks::{self, Problem, Values};
+use crate::model::{Config, Field, refusals};
 
 pub struct Offline {
     /// With the known values filled in; other placeholders stay as written.
     pub for_provider: ForProvider,
     /// What the controller would refuse and the checks on literals cannot see. Paths lie below `spec`.
     pub problems: Vec<Problem>,
+    /// What nobody would refuse, likewise.
+    pub warnings: Vec<Problem>,
 }
 
 pub fn offline(spec: &NodeGroupSpec) -> Offline {
@@ -37,14 +40,15 @@ pub fn offline(spec: &NodeGroupSpec) -> Offline {
     let in_literals = checks::check(&spec.for_provider, Values::Written).into_iter();
     let in_literals: HashSet<_> = in_literals.map(|problem| problem.message).collect();
     let in_values = filled.problems().into_iter().filter(|problem| !in_literals.contains(&problem.message));
-    let in_values = in_values.chain(hardware(&filled)).chain(own_template(&filled)).map(|problem| Problem {
+    let Findings { faults, warnings } = findings(&filled);
+    let in_values = in_values.chain(faults).map(|problem| Problem {
         message: problem.message + &filled.origin(&problem.path).unwrap_or_default(),
         ..problem
     });
     let below_spec = |problem: Problem| Problem { path: format!("forProvider.{}", problem.path), ..problem };
     let problems = in_parameters.chain(in_sources).chain(in_placeholders.chain(in_values).map(below_spec));
     let problems = problems.collect::<IndexSet<_>>().into_iter().collect();
-    Offline { for_provider: filled.spec, problems }
+    Offline { for_provider: filled.spec, problems, warnings: warnings.into_iter().map(below_spec).collect() }
 }
 
 fn scope(spec: &NodeGroupSpec) -> Scope<'_> {
@@ -69,6 +73,28 @@ fn scope(spec: &NodeGroupSpec) -> Scope<'_> {
     scope
 }
 
+fn findings(filled: &Substituted) -> Findings {
+    let (spec, config) = (&filled.spec, Config::from_spec(&filled.spec));
+    let mut findings = own_template(filled).unwrap_or_default();
+    let template = spec.launch_template.as_ref();
+    let in_template = template.and_then(|template| template.data.as_ref()?.instance_type.as_deref());
+    let refused = refusals::of_create(&config, in_template).into_iter();
+    findings.faults.extend(hardware(filled).into_iter().chain(refused).chain(architecture(spec, &config)));
+    // A group that exists has its types, and so may a template or a selector.
+    let may_be_typed =
+        spec.instance_type_selector.is_some() || template.is_some_and(|template| template.data.is_none());
+    findings.warnings.extend(refusals::of_default_type(&config, in_template).filter(|_| !may_be_typed));
+    findings.warnings.extend(image::warnings(spec, &config, None));
+    findings
+}
+
+fn architecture(spec: &ForProvider, config: &Config) -> Option<Problem> {
+    let written = Architecture::parse(spec.instance_type_selector.as_ref()?.architecture.as_deref()?)?;
+    let image = instance_types::architecture(config).filter(|image| *image != written)?;
+    let message = format!("is {}, and amiType is for {}: leave one of the two out", written.name(), image.name());
+    Some(Problem { path: "instanceTypeSelector.architecture".into(), message })
+}
+
 fn hardware(filled: &Substituted) -> Option<Problem> {
     let spec = &filled.spec;
     let types = spec.instance_types.iter().flatten();
@@ -79,15 +105,18 @@ fn hardware(filled: &Substituted) -> Option<Problem> {
     family.ami_type(&classified).err().map(|message| Problem { path: "instanceTypes".into(), message })
 }
 
-fn own_template(filled: &Substituted) -> Option<Problem> {
+fn own_template(filled: &Substituted) -> Option<Findings> {
     let data = filled.spec.launch_template.as_ref()?.data.as_ref()?;
     let is_referenced = data.security_group_id_refs.is_some() || data.security_group_id_selector.is_some();
+    let joining = (data.join_cluster == Some(true)).then(Joining::default);
     let surroundings = template::Surroundings {
+        joining: joining.as_ref(),
         // Keeps a template that holds only such references from looking empty.
         cluster_group: is_referenced.then_some("sg-not-known-offline"),
         family: image::family(&filled.spec, None),
         instance_types: filled.spec.instance_types.as_deref().unwrap_or_default(),
     };
     let is_known = !template::inputs(data).into_iter().chain([Field::LaunchTemplateData]).any(|it| filled.lacks(it));
-    template::content(data, surroundings).err().filter(|_| is_known)
+    let refused = |problem| Findings { faults: vec![problem], warnings: Vec::new() };
+    is_known.then(|| template::content(data, surroundings).map_or_else(refused, |built| built.findings))
 }

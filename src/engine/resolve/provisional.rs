@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::parameters::with_ancestors;
+use super::references::Slot;
 use super::substitute::Use;
-use super::{Draft, Live, fields_at, template};
+use super::{Draft, Live, fields_at, instance_types, template};
+use crate::api::ForProvider;
 use crate::api::memory::Applied;
 use crate::api::parameter::Parameter;
-use crate::api::resolved::{ParameterState, ResolvedParameter};
+use crate::api::resolved::{ParameterState, Resolved, ResolvedParameter};
 use crate::engine::diff::{self, Comparer};
+use crate::engine::record::pins;
 use crate::model::{AsgTags, Desired, Effect, Field, Group};
 use crate::ports::cloud::Cloud;
 
@@ -25,7 +28,11 @@ pub async fn settle(
         return;
     }
     let mut decided = fields_by_parameter(parameters, &draft.filled.uses);
+    let in_selectors = draft.filled.uses.iter().filter(|used| is_in_selector(&used.path));
+    let selecting = with_ancestors(parameters, in_selectors.map(|used| used.name.as_str()));
     for record in records.iter_mut().filter(|record| is_doubted(record.state)) {
+        // Such a selector has taken the live group's values, so their agreement shows nothing.
+        let is_untestable = record.state == ParameterState::Unconfirmed && selecting.contains(record.name.as_str());
         let mut fields = decided.remove(record.name.as_str()).unwrap_or_default();
         let data = draft.filled.spec.launch_template.as_ref().and_then(|template| template.data.as_ref());
         if data.is_some_and(|data| template::inputs(data).iter().any(|field| fields.contains(field))) {
@@ -35,13 +42,39 @@ pub async fn settle(
             fields.retain(|field| may_disturb(*field, &draft.desired, live.newest()));
         }
         let comparer = Comparer { desired: &draft.desired, template_name: live.template_name };
-        let is_confirmed =
-            fields.is_disjoint(&draft.desired.unknown) && agrees(&fields, comparer, cloud, live.newest()).await;
+        let is_confirmed = !is_untestable
+            && fields.is_disjoint(&draft.desired.unknown)
+            && agrees(&fields, comparer, &draft.filled.spec, cloud, live.newest()).await;
         if is_confirmed {
             record.state = ParameterState::Defaulted;
         } else {
             draft.desired.provisional.extend(&fields - &draft.desired.unknown);
         }
+    }
+}
+
+fn is_in_selector(path: &str) -> bool {
+    ["subnetIdSelector", "instanceTypeSelector"].iter().any(|selector| path.starts_with(selector))
+}
+
+pub fn unconfirmed(resolved: &Resolved) -> BTreeSet<String> {
+    let records = resolved.parameters.iter().filter(|record| record.state == ParameterState::Unconfirmed);
+    records.map(|record| record.name.clone()).collect()
+}
+
+/// A parameter that was `unconfirmed` and now has a value is no edit of the selectors that it decides.
+pub fn unpin_guesses(resolved: &mut Resolved, before: &BTreeSet<String>, parameters: &[Parameter], uses: &[Use]) {
+    let known = before - &unconfirmed(resolved);
+    if known.is_empty() {
+        return;
+    }
+    let decided = fields_by_parameter(parameters, uses);
+    let fields: BTreeSet<&Field> = known.iter().filter_map(|name| decided.get(name)).flatten().collect();
+    if fields.contains(&Field::SubnetIds) {
+        pins::doubt(resolved, Slot::Subnets.path());
+    }
+    if instance_types::INPUTS.iter().any(|field| fields.contains(field)) {
+        pins::doubt(resolved, instance_types::PATH);
     }
 }
 
@@ -72,14 +105,20 @@ fn may_disturb(field: Field, desired: &Desired, group: &Group) -> bool {
     }
 }
 
-async fn agrees(fields: &BTreeSet<Field>, comparer: Comparer<'_>, cloud: &dyn Cloud, group: &Group) -> bool {
+async fn agrees(
+    fields: &BTreeSet<Field>,
+    comparer: Comparer<'_>,
+    spec: &ForProvider,
+    cloud: &dyn Cloud,
+    group: &Group,
+) -> bool {
     let desired = comparer.desired;
     if !fields.is_disjoint(&comparer.differing_fields(group)) {
         return false;
     }
     if fields.contains(&Field::LaunchTemplateData) {
-        let Ok(version) = template::own_live_version(cloud, group).await else { return false };
-        if version.and_then(|version| version.description).as_ref() != desired.template.as_ref().map(|it| &it.hash) {
+        let Ok(version) = template::own_live_version(cloud, spec, group).await else { return false };
+        if !version.zip(desired.template.as_ref()).is_some_and(|(version, content)| version.holds(content)) {
             return false;
         }
     }

@@ -53,13 +53,22 @@ pub fn substitute(spec: &ForProvider, scope: &Scope<'_>) -> Substituted {
     Substituted { spec, uses: walk.uses, gaps: walk.gaps }
 }
 
-fn is_literal(key: &str) -> bool {
-    matches!(key, "region" | "userData") || ["Ref", "Refs", "Selector"].iter().any(|suffix| key.ends_with(suffix))
+/// Of the member `key` of the block at `path`. What Kubernetes is asked for is known before any parameter is.
+pub fn is_literal(path: &str, key: &str) -> bool {
+    match (path, key) {
+        ("", "subnetIdSelector" | "instanceTypeSelector") => false,
+        ("subnetIdSelector", key) => !matches!(key, "matchTags" | "availabilityZones"),
+        (_, "region" | "userData" | "userDataParts") => true,
+        _ => ["Ref", "Refs", "Selector"].iter().any(|suffix| key.ends_with(suffix)),
+    }
 }
 
 /// Without such a member its block means nothing, so the block is dropped with it.
 fn is_essential(key: &str) -> bool {
-    const KEYS: [&str; 10] = [
+    const KEYS: [&str; 13] = [
+        "resourceType",
+        "vCpus",
+        "memoryGiB",
         "key",
         "effect",
         "deviceName",
@@ -100,7 +109,7 @@ impl Walk<'_> {
         match json {
             Json::String(text) => self.text(path, text).map(Json::String),
             Json::Array(list) => self.list(path, list),
-            Json::Object(entries) if matches!(path, "labels" | "tags" | "launchTemplate.data.tags") => {
+            Json::Object(entries) if matches!(path.rsplit('.').next(), Some("labels" | "tags" | "matchTags")) => {
                 Some(self.map(path, entries))
             }
             Json::Object(members) => self.block(path, members),
@@ -135,8 +144,8 @@ impl Walk<'_> {
         let mut is_whole = true;
         let mut kept = Map::new();
         for (key, json) in members {
-            let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
-            match if is_literal(&key) { Some(json) } else { self.any(&path, json) } {
+            let inner = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+            match if is_literal(path, &key) { Some(json) } else { self.any(&inner, json) } {
                 Some(json) => drop(kept.insert(key, json)),
                 None => is_whole &= !is_essential(&key),
             }
@@ -212,7 +221,8 @@ impl Substituted {
         let mut spec = self.spec.clone();
         // The checks quote what they refuse, and user data is checked where it is wrapped.
         if let Some(data) = spec.launch_template.as_mut().and_then(|template| template.data.as_mut()) {
-            for text in [&mut data.user_data, &mut data.user_data_template].into_iter().flatten() {
+            let whole = [&mut data.user_data, &mut data.user_data_template].into_iter().flatten();
+            for text in whole.chain(data.user_data_parts.iter_mut().flatten()) {
                 *text = "user data".into();
             }
         }

@@ -1,12 +1,11 @@
 //! Upgrade policies that another field of the group defeats.
 
 use super::warning;
-use crate::api::NodeGroupSpec;
-use crate::engine::resolve;
+use crate::api::{ForProvider, NodeGroupSpec};
 use crate::model::release;
 use crate::validate::Fault;
 
-pub fn of_group(spec: &NodeGroupSpec) -> Vec<Fault> {
+pub fn of_policies(spec: &NodeGroupSpec, written: &ForProvider) -> Vec<Fault> {
     let mut warnings = Vec::new();
     if !spec.follows_cluster() && spec.upgrade.as_ref().is_some_and(|upgrade| upgrade.min_version_age.is_some()) {
         let fix = "set upgrade.version to FollowCluster, or leave minVersionAge out";
@@ -17,8 +16,8 @@ pub fn of_group(spec: &NodeGroupSpec) -> Vec<Fault> {
     }
 
     // A placeholder that is not known offline may be of an optional parameter, and leave its field out.
-    let written = resolve::offline(spec).for_provider;
-    let [version, pinned] = [written.version, written.release_version].map(|it| it.filter(|it| !it.contains("$(")));
+    let [version, pinned] =
+        [&written.version, &written.release_version].map(|it| it.clone().filter(|it| !it.contains("$(")));
     if spec.follows_cluster() && version.is_some() {
         let message = "FollowCluster does nothing beside forProvider.version";
         warnings.push(warning("spec.upgrade.version", message, "to follow the cluster, leave forProvider.version out"));
@@ -40,7 +39,7 @@ pub fn of_group(spec: &NodeGroupSpec) -> Vec<Fault> {
 mod tests {
     use paddock_dev::json::Doc;
 
-    use super::*;
+    use crate::validate::warnings::of_group;
 
     #[test]
     fn a_policy_is_warned_of_only_where_it_is_defeated() {

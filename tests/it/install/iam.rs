@@ -55,7 +55,7 @@ forProvider:
   subnetIds: null
   subnetIdSelector: {matchTags: {access: private}}
   scalingConfig: {maxSize: $(max)}
-  instanceTypes: [m7g.large]
+  instanceTypeSelector: {vCpus: 2, memoryGiB: 8}
   tags: {team: $(team)}
   autoScalingGroupTags: [{key: team, value: data}]
   launchTemplate: {data: {userData: echo 0}}"#,

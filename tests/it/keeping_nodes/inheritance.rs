@@ -18,7 +18,7 @@ fn a_disk_size_and_an_ssh_key_hold_the_move_to_a_template_until_its_data_states_
     w.edit("workers", "forProvider: {diskSize: null, remoteAccess: null, launchTemplate: {data: {metadataOptions: {httpTokens: required}}}}");
 
     let held = w.wait_reason("workers", "InvalidSpec");
-    let advice = ["/dev/xvda, ebs: {volumeSize: 200}", "keyName: ops"];
+    let advice = ["data diskSize: 200", "keyName: ops"];
     assert_contains(message(&held), &advice);
     let pending: Vec<_> = held["status"]["pendingChanges"].items().iter().map(|it| it["field"].text()).collect();
     assert_eq!(pending, ["launchTemplate", "diskSize", "remoteAccess"]);
@@ -53,10 +53,7 @@ fn so_do_those_of_a_template_that_is_left_and_a_named_template_that_lacks_the_di
 
     w.edit("leaves", "forProvider: {launchTemplate: {name: null, data: {monitoring: {enabled: true}}}}");
     w.edit("enters", "forProvider: {diskSize: null, launchTemplate: {name: bare}}");
-    assert_contains(
-        message(&w.wait_reason("leaves", "InvalidSpec")),
-        &["/dev/xvdb, ebs: {volumeSize: 90}", "keyName: ops"],
-    );
+    assert_contains(message(&w.wait_reason("leaves", "InvalidSpec")), &["data diskSize: 90", "keyName: ops"]);
     assert_contains(message(&w.wait_reason("enters", "InvalidSpec")), &["give the launch template", "volumeSize: 70"]);
     assert!(w.aws.writes().is_empty());
 }
@@ -135,7 +132,7 @@ fn a_family_whose_pods_use_another_device_holds_until_that_has_a_size() {
     w.settled("workers", spec);
 
     w.edit("workers", "forProvider: {amiFamily: Bottlerocket}");
-    assert_contains(message(&w.wait_reason("workers", "InvalidSpec")), &["/dev/xvdb", "200"]);
+    assert_contains(message(&w.wait_reason("workers", "InvalidSpec")), &["data diskSize: 200", "200"]);
     assert_eq!(w.aws.written(), [""; 0]);
 
     w.edit("workers", with_data("blockDeviceMappings: [{deviceName: /dev/xvdb, ebs: {volumeSize: 200}}]"));

@@ -1,13 +1,20 @@
-//! What a release stored, in Kubernetes and in AWS, is taken up by this build with no write of its own.
+//! What a release stored, in Kubernetes and in AWS, is taken up by this build with no write but new hints.
 
 mod record;
 mod starting;
 
 use std::{fs, path::PathBuf};
 
+use crate::booting::warnings;
 use crate::support::*;
+use crate::template_life::{running, with_data};
 
 const RELEASE: &str = "c13e14b";
+/// The release allowed `CreateTags` only as part of a creation.
+const NOT_IN_RELEASED_POLICY: [&str; 3] =
+    ["CreateTags", "DescribeInstanceTypeOfferings", "TerminateInstanceInAutoScalingGroup"];
+/// A group that asks for autoscaler hints gets those that the release did not have.
+const HINTS: &str = "CreateOrUpdateTags";
 
 fn namespace(release: &str, state: &str) -> String {
     format!("{release}-{state}")
@@ -22,6 +29,9 @@ fn upgraded_from(state: &str) -> World {
     let fixture: Value = serde_json::from_str(&fs::read_to_string(fixture_path(RELEASE, state)).unwrap()).unwrap();
     let w = World::setup().namespace(&namespace(RELEASE, state)).idle();
     w.aws.restore(&fixture["aws"]);
+    for operation in NOT_IN_RELEASED_POLICY {
+        w.aws.inject(Fault::deny().on(operation));
+    }
     for stored in fixture["objects"].items() {
         let mut object = stored.clone();
         merge(&mut object, &"metadata: {generation: ~, deletionTimestamp: ~, deletionGracePeriodSeconds: ~}".value());
@@ -48,7 +58,9 @@ fn assert_rests(w: &World, reason: &str, written: &[&str]) -> Value {
 #[test]
 fn a_settled_group_stays_as_it_is_and_keeps_its_pins_and_keys() {
     let w = upgraded_from("settled");
-    assert_eq!(assert_rests(&w, "InSync", &[])["status"]["resolved"]["subnetIds"], json!(["subnet-a"]));
+    let object = assert_rests(&w, "InSync", &[HINTS]);
+    assert_eq!(object["status"]["resolved"]["subnetIds"], json!(["subnet-a"]));
+    w.aws.take_calls();
 
     w.delete("ConfigMap/sizes");
     w.edit("workers", "forProvider: {tags: null}");
@@ -68,7 +80,7 @@ fn an_owned_template_gets_no_new_version_and_is_deleted_in_the_end() {
 #[test]
 fn a_replacement_goes_on_with_the_successor_that_it_had() {
     let w = upgraded_from("creating-successor");
-    let object = assert_rests(&w, "InSync", &["CreateOrUpdateTags", "DeleteNodegroup"]);
+    let object = assert_rests(&w, "InSync", &[HINTS, HINTS, "DeleteNodegroup"]);
     assert_eq!(object["status"]["atProvider"]["instanceTypes"], json!(["m7g.large"]));
     assert_eq!(w.aws.nodes(object["status"]["externalName"].text()), 5);
 }
@@ -76,7 +88,8 @@ fn a_replacement_goes_on_with_the_successor_that_it_had() {
 #[test]
 fn a_replacement_for_an_edited_selector_still_waits_for_its_approval() {
     let w = upgraded_from("awaiting-approval");
-    assert_rests(&w, "WaitingForApproval", &[]);
+    assert_rests(&w, "WaitingForApproval", &[HINTS, HINTS]);
+    w.aws.take_calls();
     w.annotate("workers", "paddock.dev/retire", "workers");
     let object = assert_rests(&w, "InSync", &["DeleteNodegroup"]);
     assert_eq!(object["status"]["atProvider"]["subnetIds"], json!(["subnet-a", "subnet-b"]));
@@ -101,12 +114,45 @@ fn what_had_stalled_stays_stalled() {
         [("stalled-roll", "UpdateFailed"), ("stalled-config", "UpdateFailed"), ("stalled-create", "CreateFailed")]
     {
         let w = upgraded_from(state);
-        assert_rests(&w, reason, &[]);
+        assert_rests(&w, reason, if state == "stalled-config" { &[HINTS] } else { &[] });
         if state == "stalled-create" {
             w.edit("workers", "forProvider: {subnetIds: [subnet-b]}");
             assert_rests(&w, "InSync", &["DeleteNodegroup", "CreateNodegroup"]);
         }
     }
+}
+
+#[test]
+fn content_that_is_now_refused_or_corrected_is_warned_of_and_neither_rolls_nor_stalls() {
+    let w = upgraded_from("faulty");
+    for is_status_lost in [false, true] {
+        for (name, _, words) in record::FAULTY {
+            if is_status_lost {
+                w.wipe_status(name);
+            }
+            assert_contains(&warnings(&w.wait_synced(name)), &[words]);
+        }
+        w.assert_quiet_for(2);
+        // Both are hints: the one that misleads, and those that are new.
+        assert_eq!(w.aws.written(), ["DeleteTags", "CreateOrUpdateTags"]);
+    }
+
+    // All else about such a group goes on, a successor included.
+    let before = running(&w, "four-efa").data;
+    w.edit("four-efa", "forProvider: {labels: {a: b}}");
+    w.wait_synced("four-efa");
+    w.edit("four-efa", "{replacementPolicy: CreateBeforeDelete, forProvider: {instanceTypes: [m6i.large]}}");
+    let successor = w.wait_synced("four-efa")["status"]["identity"]["nodeGroupName"].text().to_owned();
+    assert_eq!((running(&w, &successor).data, w.aws.count("UpdateNodegroupVersion")), (before, 0));
+
+    w.edit("base64", with_data("keyName: ops"));
+    w.wait_says("base64", "InvalidSpec", "it is base64");
+
+    assert!(running(&w, "not-ascii").user_data().contains("Göteborg"));
+    w.edit("not-ascii", with_data("keyName: ops"));
+    w.wait_for("not-ascii", |it| is_synced(it) && !warnings(it).contains("next change"));
+    assert_contains(&running(&w, "not-ascii").user_data(), &["Content-Transfer-Encoding: base64"]);
+    assert_eq!((w.aws.count("CreateLaunchTemplateVersion"), w.aws.count("UpdateNodegroupVersion")), (1, 1));
 }
 
 #[test]

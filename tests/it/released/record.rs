@@ -1,5 +1,6 @@
 //! Makes the fixtures with a released binary:
 //! `PADDOCK_RECORD=<commit>=<path of its binary> cargo test --test it released::record -- --ignored`.
+//! A fixture that exists is kept.
 
 use std::{env, fs};
 
@@ -41,6 +42,47 @@ forProvider:
       blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 50}}]";
 
 const TO_ARM: &str = "forProvider: {instanceTypes: [m7g.large]}";
+
+/// Groups whose `forProvider` the first release took, and that are now refused, corrected or warned of, in these words.
+pub const FAULTY: [(&str, &str, &str); 9] = [
+    (
+        "no-blank-line",
+        r#"launchTemplate: {data: {userData: "Content-Type: multipart/mixed; boundary=B\n\n--B\nContent-Type: text/x-shellscript\n#!/bin/sh\n--B--\n"}}"#,
+        "the version that exists stays",
+    ),
+    (
+        "leading-blank-line",
+        r#"launchTemplate: {data: {userData: "\nContent-Type: multipart/mixed; boundary=B\n\n--B\nContent-Type: text/x-shellscript\n\n#!/bin/sh\n--B--\n"}}"#,
+        "would differ in userData; that takes effect with the next change",
+    ),
+    ("base64", "launchTemplate: {data: {userData: IyEvYmluL2Jhc2gKZWNobyBoZWxsbwo=}}", "the version that exists stays"),
+    (
+        "not-ascii",
+        "launchTemplate: {data: {userData: echo Göteborg →, tags: {cost: '1'}}}",
+        "userData; that takes effect with the next change",
+    ),
+    (
+        "bootstrap",
+        "launchTemplate: {data: {imageId: ami-0123456789abcdef0, userData: /etc/eks/bootstrap.sh prod}}",
+        "bootstrap.sh does not work on AL2023",
+    ),
+    (
+        "four-efa",
+        "launchTemplate: {data: {networkInterfaces: [{interfaceType: efa}, {interfaceType: efa}, {interfaceType: efa}, {interfaceType: efa}]}}",
+        "two are at deviceIndex 0",
+    ),
+    (
+        "metadata-tags",
+        "{nodeRepairConfig: {enabled: false}, launchTemplate: {data: {metadataOptions: {instanceMetadataTags: enabled}}}}",
+        "the version that exists stays",
+    ),
+    (
+        "wrong-disk",
+        "{amiFamily: Bottlerocket, launchTemplate: {data: {blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 200}}]}}}",
+        "pods use /dev/xvdb",
+    ),
+    ("hinted", "labels: {cluster-name: blue}", "gets no autoscaler hint"),
+];
 
 /// A group of 5 whose selector has come to match a subnet that it is not in.
 fn rich(w: &World) {
@@ -117,6 +159,15 @@ const STATES: &[(&str, Reach)] = &[
     ("stalled-create", |w| {
         stalled(w, Phase::Create, "NodeCreationFailure", "CreateFailed", || drop(w.create("workers", TO_ARM)))
     }),
+    ("faulty", |w| {
+        for (name, spec, _) in FAULTY {
+            w.settled(
+                name,
+                json!({"autoscalerHints": (name == "hinted").then_some(true), "forProvider": spec.value()}),
+            );
+        }
+        None
+    }),
     ("deleting", |w| {
         with_template(w);
         held(w, Phase::Delete, "DeleteNodegroup", || w.delete("workers"))
@@ -128,14 +179,14 @@ const STATES: &[(&str, Reach)] = &[
 fn record() {
     let wanted = env::var("PADDOCK_RECORD").expect("PADDOCK_RECORD=<commit>=<path of its binary>");
     let (release, binary) = wanted.split_once('=').unwrap();
-    for (state, reach) in STATES {
+    for (state, reach) in STATES.iter().filter(|(state, _)| !fixture_path(release, state).exists()) {
         let w = World::setup().namespace(&namespace(release, state)).binary(binary.into()).start();
         let _hold = reach(&w);
         w.wait_polls(4);
         w.controller().kill();
         let mut objects = w.kube.list("ConfigMap").unwrap();
         objects.iter_mut().for_each(|it| merge(it, &json!({"apiVersion": "v1", "kind": "ConfigMap"})));
-        objects.push(w.get("workers"));
+        objects.extend(w.kube.list("NodeGroup").unwrap());
         let of_the_server = "metadata: {managedFields: ~, resourceVersion: ~, uid: ~, creationTimestamp: ~}".value();
         objects.iter_mut().for_each(|it| merge(it, &of_the_server));
         let path = fixture_path(release, state);

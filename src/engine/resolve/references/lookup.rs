@@ -6,6 +6,7 @@ use std::sync::Arc;
 use kube::ResourceExt;
 use kube::core::Expression;
 
+use super::zones;
 use crate::api::Reason;
 use crate::api::reference::{Operator, Reference, ReferencePolicy, ResolutionPolicy, ResolvePolicy, Selector};
 use crate::engine::resolve::obstacle::{Obstacle, listed};
@@ -71,12 +72,32 @@ impl<'a> Pointer<'a> {
                     .collect();
                 let maps = [&selector.match_labels, &selector.match_tags].map(|map| map.clone().unwrap_or_default());
                 let flags = (selector.match_controller_ref == Some(true), self.is_optional());
-                digest(&(maps, expressions, flags, selector.min_matches.unwrap_or(1), &selector.api_group), 16)
+                let meaning = (maps, expressions, flags, selector.min_matches.unwrap_or(1), &selector.api_group);
+                match &selector.availability_zones {
+                    Some(zones) => digest(&(meaning, BTreeSet::from_iter(zones)), 16),
+                    None => digest(&meaning, 16),
+                }
             }
         }
     }
 
     pub async fn look_up(self, sources: Sources<'_>, kind: TargetKind, cluster: &str) -> Result<Answer, Obstacle> {
+        let answer = self.matches(sources, kind, cluster).await?;
+        match self {
+            Self::Selector(selector @ Selector { availability_zones: Some(zones), .. })
+                if !answer.values.is_empty() =>
+            {
+                let values = zones::narrow(sources.cloud, &answer.values, zones).await?;
+                match shortfall(selector, values.len(), false) {
+                    Some(shortfall) => Err(waiting(format!("{shortfall} in {}", listed(zones)))),
+                    None => Ok(Answer { values, ..answer }),
+                }
+            }
+            _ => Ok(answer),
+        }
+    }
+
+    async fn matches(self, sources: Sources<'_>, kind: TargetKind, cluster: &str) -> Result<Answer, Obstacle> {
         let mut targets = Vec::new();
         match self {
             Self::Selector(selector @ Selector { match_tags: Some(tags), .. }) => {

@@ -2,6 +2,7 @@
 
 mod lookup;
 mod slot;
+pub mod zones;
 
 use std::collections::BTreeSet;
 
@@ -16,7 +17,7 @@ use crate::api::{ForProvider, Hold, Reason};
 use crate::engine::record::pins::{self, Standing};
 use crate::model::Group;
 
-const LIVE_GROUP: &str = "the live group";
+pub const LIVE_GROUP: &str = "the live group";
 
 /// The cluster that the spec points at. With `pinned`, it stays as it was while the ref or selector does.
 pub async fn cluster(sources: Sources<'_>, resolved: &mut Resolved, pinned: bool) -> Result<String, Hold> {
@@ -53,11 +54,16 @@ pub async fn fill(
         resolved.pins.clear();
     }
     for slot in [Slot::Role, Slot::Subnets, Slot::SshSources, Slot::Template, Slot::TemplateGroups] {
-        if filled.gaps.iter().any(|(path, _)| path.starts_with(slot.path())) {
+        let stem = slot.path().trim_end_matches('s');
+        let literal = slot.in_spec(&mut filled.spec).map(|cell| cell.get()).unwrap_or_default();
+        let pointer = slot.pointer(&filled.spec).filter(|_| literal.is_empty());
+        if filled.gaps.iter().any(|(path, _)| path.starts_with(stem)) {
+            if live.is_some() && pointer.is_some() {
+                pins::put_off(resolved, slot.path());
+            }
             continue;
         }
-        let literal = slot.in_spec(&mut filled.spec).map(|cell| cell.get()).unwrap_or_default();
-        let Some(pointer) = slot.pointer(&filled.spec).filter(|_| literal.is_empty()) else {
+        let Some(pointer) = pointer else {
             record_literal(resolved, slot, literal);
             continue;
         };
@@ -163,7 +169,7 @@ async fn has_values(
         return live.iter().eq(values);
     }
     // A selector may also match a security group that gets into the template by another way.
-    let Ok(Some(version)) = template::own_live_version(sources.cloud, group).await else { return false };
+    let Ok(Some(version)) = template::own_live_version(sources.cloud, spec, group).await else { return false };
     live.iter().all(|id| values.contains(id)) && values.iter().all(|id| version.security_group_ids.contains(id))
 }
 
@@ -193,7 +199,7 @@ async fn live_template_groups(
     group: &Group,
 ) -> Result<BTreeSet<String>, Obstacle> {
     let data = spec.launch_template.as_ref().and_then(|template| template.data.as_ref());
-    let (Some(data), Some(version)) = (data, template::own_live_version(sources.cloud, group).await?) else {
+    let (Some(data), Some(version)) = (data, template::own_live_version(sources.cloud, spec, group).await?) else {
         return Ok(BTreeSet::new());
     };
     let all: BTreeSet<_> = version.security_group_ids.into_iter().collect();

@@ -1,18 +1,34 @@
 //! Launch templates: one that the spec refers to is read, and one of our own is put together.
 
+mod canonical;
+mod checks;
 mod content;
+mod first_release;
+mod own;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod user_data;
 
-pub use content::{Surroundings, content, holds_instance_type, interface_groups};
+pub use content::{Surroundings, content, interface_groups};
+pub use own::{OwnTemplate, inputs, own};
+pub use stored::as_data;
+pub use user_data::Joining;
 
 use super::obstacle::Obstacle;
-use super::{Draft, Live, describe_cluster, image};
-use crate::api::Reason;
-use crate::api::launch_template::TemplateData;
-use crate::model::{Field, Group, NodeSettings, TemplateRef, TemplateVersion};
+use super::{Draft, Live};
+use crate::api::{ForProvider, Reason};
+use crate::model::checks::Problem;
+use crate::model::{Field, Group, TemplateRef, TemplateVersion};
 use crate::ports::cloud::Cloud;
+
+/// What is wrong with `launchTemplate.data`, and what may be.
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// No version is made with one of these. A version that exists already stands.
+    pub faults: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
 
 async fn read(cloud: &dyn Cloud, template: &TemplateRef) -> Result<Option<TemplateVersion>, Obstacle> {
     // EC2 takes the ID or the name, never both.
@@ -29,10 +45,22 @@ fn described(template: &TemplateRef) -> String {
     }
 }
 
-/// The template version that a group runs, if Paddock made it.
-pub async fn own_live_version(cloud: &dyn Cloud, group: &Group) -> Result<Option<TemplateVersion>, Obstacle> {
+/// The existing template that `launchTemplate.data` is written for.
+pub fn adopted(spec: &ForProvider) -> Option<TemplateRef> {
+    let template = spec.launch_template.as_ref().filter(|template| template.data.is_some())?;
+    let named = TemplateRef { id: template.id.clone(), name: template.name.clone(), version: None };
+    Some(named).filter(|named| *named != TemplateRef::default())
+}
+
+/// The template version that a group runs, if Paddock made it or the spec adopts its template.
+pub async fn own_live_version(
+    cloud: &dyn Cloud,
+    spec: &ForProvider,
+    group: &Group,
+) -> Result<Option<TemplateVersion>, Obstacle> {
     let Some(template) = &group.config.launch_template else { return Ok(None) };
-    Ok(read(cloud, template).await?.filter(TemplateVersion::is_paddocks))
+    let is_adopted = adopted(spec).is_some_and(|adopted| adopted.is_same_template(template));
+    Ok(read(cloud, template).await?.filter(|version| is_adopted || version.is_paddocks()))
 }
 
 /// Completes `config.launch_template`, and gives the instance type that the template names.
@@ -62,6 +90,7 @@ pub async fn referenced(draft: &mut Draft, cloud: &dyn Cloud, live: Option<Live<
             desired.custom_image = found.image_id.is_some();
             desired.template_instance_type = found.instance_type.clone();
             desired.template_settings = found.node_settings;
+            desired.referenced_data = found.data;
             found.instance_type
         }
         Err(obstacle) => {
@@ -70,59 +99,4 @@ pub async fn referenced(draft: &mut Draft, cloud: &dyn Cloud, live: Option<Live<
             None
         }
     }
-}
-
-/// Sets `Desired::template` from `launchTemplate.data`, and gives the instance type that went into it.
-pub async fn own(draft: &mut Draft, cloud: &dyn Cloud, cluster: &str, live: Option<Live<'_>>) -> Option<String> {
-    let data = draft.filled.spec.launch_template.as_ref()?.data.clone()?;
-    draft.desired.custom_image = data.image_id.is_some();
-    draft.desired.template_settings = NodeSettings::from_spec(&data);
-    let mut instance_types = Vec::new();
-    if holds_instance_type(&data) {
-        instance_types = draft.desired.config.instance_types.take().unwrap_or_default();
-        draft.desired.template_instance_type = Some(instance_types.first().cloned().unwrap_or_default());
-    }
-    if !inputs(&data).into_iter().chain([Field::LaunchTemplateData]).all(|field| draft.desired.knows(field)) {
-        draft.forget(Field::LaunchTemplateData);
-        return None;
-    }
-    let cluster_group = match cluster_group(&data, cloud, cluster).await {
-        Ok(id) => id,
-        Err(obstacle) => {
-            draft.give_up(Field::LaunchTemplateData, obstacle.at("launchTemplate.data.securityGroupIds"));
-            return None;
-        }
-    };
-    let family = image::family(&draft.filled.spec, live);
-    match content(
-        &data,
-        Surroundings { cluster_group: cluster_group.as_deref(), family, instance_types: &instance_types },
-    ) {
-        Ok(content) => draft.desired.template = Some(content),
-        Err(problem) => {
-            draft.refuse(&problem);
-            draft.forget(Field::LaunchTemplateData);
-        }
-    }
-    instance_types.pop()
-}
-
-/// The other fields on which the content depends.
-pub fn inputs(data: &TemplateData) -> Vec<Field> {
-    let wrapping = content::user_data(data).into_iter().flat_map(|_| [Field::AmiFamily, Field::AmiType]);
-    wrapping.chain(holds_instance_type(data).then_some(Field::InstanceTypes)).collect()
-}
-
-async fn cluster_group(data: &TemplateData, cloud: &dyn Cloud, cluster: &str) -> Result<Option<String>, Obstacle> {
-    if !content::needs_cluster_group(data) {
-        return Ok(None);
-    }
-    let found = describe_cluster(cloud, cluster).await?;
-    if found.security_group_id.is_none() && !found.is_active() {
-        return Err(Obstacle::new(
-            Reason::WaitingForCluster,
-            format!("the cluster {cluster} has no security group yet"),
-        ));
-    }
-    Ok(found.security_group_id.clone())
 }

@@ -1,25 +1,38 @@
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use paddock_dev::json::Doc;
 use serde_json::{Value as Json, json};
 
-use super::{Surroundings, content};
-use crate::model::TemplateContent;
+use super::content::Built;
+use super::{Surroundings, as_data, content};
 use crate::model::ami::Family;
-
-const WINDOWS: Family = Family::Windows { year: 2022, full: false };
+use crate::model::checks::Problem;
+use crate::model::template_data::{settings, tags_of};
+use crate::model::{StoredData, TemplateContent, TemplateVersion};
 
 fn built(data: Json) -> TemplateContent {
     let family = data["imageId"].is_null().then_some(Family::Al2023);
-    let surroundings =
-        Surroundings { cluster_group: Some("sg-cluster"), family, instance_types: &["p5.48xlarge".into()] };
-    content(&serde_json::from_value(data).unwrap(), surroundings).unwrap()
+    let surroundings = Surroundings {
+        cluster_group: Some("sg-cluster"),
+        family,
+        joining: None,
+        instance_types: &["p5.48xlarge".into()],
+    };
+    content(&serde_json::from_value(data).unwrap(), surroundings).unwrap().content
 }
 
-fn wrapped(text: &str, family: impl Into<Option<Family>>) -> Result<String, String> {
-    let data = serde_json::from_value(json!({"userData": text})).unwrap();
-    let content = content(&data, Surroundings { family: family.into(), ..Surroundings::default() })
-        .map_err(|problem| problem.message)?;
-    Ok(String::from_utf8(STANDARD.decode(content.data["UserData"].as_str().unwrap()).unwrap()).unwrap())
+/// Each fault and warning, by the field that it names.
+fn findings(data: &str, family: &str) -> String {
+    let surroundings = Surroundings { family: Family::parse(family), ..Surroundings::default() };
+    let field =
+        |mark: &str, problem: &Problem| format!("{mark}{}", problem.path.trim_start_matches("launchTemplate.data."));
+    match content(&serde_json::from_value(data.value()).unwrap(), surroundings) {
+        Ok(Built { findings, .. }) => findings
+            .faults
+            .iter()
+            .map(|it| field("!", it))
+            .chain(findings.warnings.iter().map(|it| field("?", it)))
+            .collect(),
+        Err(problem) => field("!", &problem),
+    }
 }
 
 /// If this fails, upgrading Paddock would roll every group that has a template of its own. Never update the hashes.
@@ -45,9 +58,19 @@ fn the_hash_of_a_meaning_never_changes() {
         "tags": {"b": "", "a": "1"},
     });
     let custom = json!({"imageId": "ami-1", "securityGroupIds": ["sg-1"], "userData": "x"});
+    let [everything, custom] = [everything, custom].map(built);
     assert_eq!(
-        [built(everything).hash, built(custom).hash],
+        [everything.first_hash, custom.first_hash],
         ["paddock:v1:efdeaf1b97a05436449ec01959367f2d", "paddock:v1:2a2771c57ba7f77e89e82a160e9e662d"]
+    );
+    let parts = built(json!({"userDataParts": ["a", "b"], "diskSize": 9}));
+    assert_eq!(
+        [everything.hash, custom.hash, parts.hash],
+        [
+            "paddock:v2:fff7498127a969b1b38ca6b6bf0c4c61",
+            "paddock:v2:4db79a139ac97d3ff9b31e50fa93663d",
+            "paddock:v2:37253ed125f7d97a24dc1f92fac8488c"
+        ]
     );
 }
 
@@ -68,55 +91,82 @@ fn two_spellings_of_one_meaning_are_one_content() {
 }
 
 #[test]
-fn amazon_linux_gets_a_mime_part_of_the_right_type() {
-    let node_config = "---\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n";
-    let writes_node_config = format!("#!/bin/sh\ncat > a <<END\n{node_config}END\n");
-    for (text, content_type, body) in [
-        ("#!/bin/sh\nls\n", "text/x-shellscript; charset=\"us-ascii\"", "#!/bin/sh\nls\n"),
-        ("\u{feff}\n#!/bin/sh\necho é", "text/x-shellscript; charset=\"utf-8\"", "#!/bin/sh\necho é"),
-        ("ls", "text/x-shellscript; charset=\"us-ascii\"", "#!/bin/bash\nls"),
-        ("#cloud-config\npackages: [jq]", "text/cloud-config; charset=\"us-ascii\"", "#cloud-config\npackages: [jq]"),
-        (node_config, "application/node.eks.aws", node_config),
-        (&writes_node_config, "text/x-shellscript; charset=\"us-ascii\"", &writes_node_config),
-    ] {
-        let mime = wrapped(text, Family::Al2023).unwrap();
-        let boundary = mime.split('"').nth(1).unwrap();
-        let head = format!("MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"{boundary}\"\n");
-        assert_eq!(mime, format!("{head}\n--{boundary}\nContent-Type: {content_type}\n\n{body}\n--{boundary}--\n"));
+fn the_pods_disk_is_that_of_the_family() {
+    for (family, device) in
+        [("AL2", "xvda"), ("AL2023", "xvda"), ("Bottlerocket", "xvdb"), ("WindowsServer2022Core", "sda1")]
+    {
+        let data = serde_json::from_value("{diskSize: '200', diskEncrypted: true}".value()).unwrap();
+        let built = content(&data, Surroundings { family: Family::parse(family), ..Surroundings::default() }).unwrap();
+        let disk = json!({"DeviceName": format!("/dev/{device}"), "Ebs": {"Encrypted": true, "VolumeSize": 200}});
+        assert_eq!(built.content.data, json!({"BlockDeviceMappings": [disk]}));
     }
 }
 
 #[test]
-fn what_needs_no_wrapping_stays_as_it_is() {
-    for (text, family) in [
-        ("MIME-Version: 1.0\r\ncontent-type: Multipart/Mixed;\r\n boundary=b\r\n\r\n--b--", Family::Al2),
-        ("Content-Type: multipart/mixed; boundary=b\nMIME-Version: 1.0\n\n--b--", Family::Al2023),
-        ("# kubelet\n[settings.kubernetes]\nmax-pods = 58\n", Family::Bottlerocket),
-        ("<PowerShell>\nGet-Date\n</PowerShell>", WINDOWS),
-    ] {
-        assert_eq!(wrapped(text, family).unwrap(), text);
-    }
-    assert_eq!(wrapped("ls", None).unwrap(), "ls");
-    assert_eq!(wrapped("Get-Date", WINDOWS).unwrap(), "<powershell>\nGet-Date\n</powershell>\n");
-}
-
-#[test]
-fn user_data_for_another_family_is_refused() {
-    for (text, family) in [
-        ("#!/bin/bash\nls", Family::Bottlerocket),
-        ("#!/bin/bash\nls", WINDOWS),
-        ("[settings.kubernetes]\nmax-pods = 58", Family::Al2023),
-        ("<powershell>ls</powershell>", Family::Al2023),
-        ("apiVersion: node.eks.aws/v1alpha1", Family::Al2),
-    ] {
-        assert!(wrapped(text, family).unwrap_err().contains(&family.to_string()), "{text}");
+fn equal_interfaces_stay_several_and_tags_reach_every_resource() {
+    let content = built(json!({"networkInterfaces": vec![json!({"interfaceType": "efa"}); 4], "tags": {"a": "b"}}));
+    assert_eq!(content.data["NetworkInterfaces"].as_array().unwrap().len(), 4);
+    for resource in ["instance", "volume", "network-interface"] {
+        assert_eq!(tags_of(&content.data, resource), content.tags);
     }
 }
 
 #[test]
-fn the_size_limit_counts_bytes_and_the_wrapping() {
-    let largest = "é".repeat(8192);
-    assert!(wrapped(&largest, Family::Bottlerocket).is_ok());
-    assert!(wrapped(&format!("{largest}a"), Family::Bottlerocket).unwrap_err().contains("16385"));
-    assert!(wrapped(&largest, Family::Al2023).is_err());
+fn what_would_not_launch_is_a_fault_and_what_may_not_be_meant_is_a_warning() {
+    let tags = |count: usize| format!("tags: {{{}}}", Vec::from_iter((0..count).map(|n| format!("k{n}: v"))).join(","));
+    let on_root = "blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 200}}]";
+    let table = [
+        ("networkInterfaces: [{interfaceType: efa}, {interfaceType: efa}]", "AL2023", "!networkInterfaces"),
+        (
+            "networkInterfaces: [{}, {deviceIndex: 1}, {deviceIndex: '1', description: b}]",
+            "AL2023",
+            "!networkInterfaces",
+        ),
+        ("networkInterfaces: [{}, {deviceIndex: 1, networkCardIndex: 1}, {deviceIndex: 1}]", "AL2023", ""),
+        ("networkInterfaces: [{deviceIndex: 1}]", "AL2023", "!networkInterfaces"),
+        ("networkInterfaces: [{interfaceType: efa-only}]", "AL2023", "!networkInterfaces"),
+        ("networkInterfaces: [{associatePublicIpAddress: true}, {deviceIndex: 1}]", "AL2023", "!networkInterfaces"),
+        ("metadataOptions: {instanceMetadataTags: enabled}", "AL2023", "!metadataOptions.instanceMetadataTags"),
+        ("metadataOptions: {instanceMetadataTags: disabled}", "AL2023", ""),
+        (&tags(45), "AL2023", ""),
+        (&tags(46), "AL2023", "!tags"),
+        (on_root, "AL2023", ""),
+        (on_root, "Bottlerocket", "?blockDeviceMappings"),
+        (on_root, "WindowsServer2022Core", "?blockDeviceMappings"),
+        (&format!("{{diskSize: 100, {on_root}}}"), "Bottlerocket", ""),
+        (&format!("{{diskSize: 100, {on_root}}}"), "AL2023", "!diskSize"),
+        ("{diskSize: 100, imageId: ami-1}", "", "!diskSize"),
+    ];
+    for (data, family, expected) in table {
+        assert_eq!(findings(data, family), expected, "{data} on {family}");
+    }
+}
+
+#[test]
+fn a_version_is_written_as_data_that_means_the_same_or_not_at_all() {
+    let tagged = "TagSpecifications: [{ResourceType: instance, Tags: [{Key: a, Value: ''}, {Key: Name, Value: web}]}]";
+    let table = [
+        ("{Monitoring: {Enabled: 'true'}, SecurityGroupIds: [sg-2, sg-1], KeyName: '123', UserData: ''}", Ok(())),
+        (
+            "BlockDeviceMappings: [{DeviceName: /dev/xvda, Ebs: {VolumeSize: '80'}}, {DeviceName: b, NoDevice: ''}]",
+            Ok(()),
+        ),
+        ("NetworkInterfaces: [{DeviceIndex: '0', NetworkCardIndex: '0', Groups: [sg-1]}]", Ok(())),
+        (tagged, Ok(())),
+        ("{ImageId: ami-1, UserData: IyEvYmluL3NoDQpscw==}", Ok(())),
+        // Paddock would wrap that script.
+        ("{UserData: IyEvYmluL3NoDQpscw==}", Err("userData")),
+        ("{ImageId: ami-1, UserData: H4sIAAAAAAAA/w==}", Err("userData")),
+        ("{KeyName: a, InstanceRequirements: {VCpuCount: {Min: '2'}}}", Err("instanceRequirements.vCpuCount.min")),
+        ("{KeyName: a, SecurityGroups: [named]}", Err("securityGroups")),
+        ("{KeyName: a, Invented: {Since: 'true'}}", Err("invented.since")),
+    ];
+    for (stored, expected) in table {
+        let version = TemplateVersion { data: StoredData::new(&stored.value()), ..TemplateVersion::default() };
+        let again = as_data(&version, Some("AL2023_x86_64_STANDARD")).map(|data| {
+            let family = data.image_id.is_none().then_some(Family::Al2023);
+            settings(&content(&data, Surroundings { family, ..Surroundings::default() }).unwrap().content.data)
+        });
+        assert_eq!(again, expected.map(|()| settings(&stored.value())).map_err(String::from), "{stored}");
+    }
 }

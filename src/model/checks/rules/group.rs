@@ -1,7 +1,7 @@
 //! The group's names, machines and sizes.
 
-use super::{CLUSTER_NAME, id, region, role_arn};
-use crate::model::checks::rule::Test::{Empty, Exceeds, Is, Longer, Set, Unset};
+use super::{CLUSTER_NAME, INSTANCE_TYPE, id, region, role_arn};
+use crate::model::checks::rule::Test::{Below, Empty, Exceeds, Is, Longer, Set, Unset};
 use crate::model::checks::rule::{Scope, like, unlike};
 
 const CAPITALS: &str = r"^[A-Z][A-Z0-9_]*$";
@@ -40,16 +40,37 @@ fn names(group: &mut Scope) {
 
 fn machines(group: &mut Scope) {
     group.refuse("instanceTypes", Longer(20), "must list at most 20 types");
-    group.require("instanceTypes.*", r"^[a-z][a-z0-9-]*\.[a-z0-9-]+$", "must be one instance type, such as m7g.large");
+    group.require("instanceTypes.*", INSTANCE_TYPE, "must be one instance type, such as m7g.large");
+    group.either("instanceTypeSelector", "instanceTypes");
+    shape(&mut group.at("instanceTypeSelector"));
     group.require("capacityType", CAPITALS, "must be spelled as EKS does: ON_DEMAND, SPOT or CAPACITY_BLOCK");
     group.at_least("diskSize", 1);
-    group.apart("diskSize", "launchTemplate", "set the size in the template's blockDeviceMappings");
+    group.apart("diskSize", "launchTemplate", "set launchTemplate.data.diskSize, or the size in the template");
     group.apart("remoteAccess.ec2SshKey", "launchTemplate", "drop remoteAccess, and set the template's keyName");
 
     let access = &mut group.at("remoteAccess");
     access.forbid("", [("ec2SshKey", Unset)], "needs ec2SshKey; for no SSH, leave remoteAccess out");
     access.refuse("ec2SshKey", Empty, "must name an EC2 key pair; for no SSH, leave remoteAccess out");
     id(access, "sourceSecurityGroupIds.*", "sg");
+}
+
+fn shape(selector: &mut Scope) {
+    for field in ["vCpus", "memoryGiB"] {
+        let message = format!("needs {field}: an autoscaler takes all of a group's types for one shape");
+        selector.forbid("", [(field, Unset)], &message);
+    }
+    selector.at_least("vCpus", 1);
+    let gibibytes = r#"must be a number of GiB above 0, such as 16 or "0.5""#;
+    selector.require("memoryGiB", r"^(0\.\d{0,2}[1-9]0*|[1-9]\d{0,5}(\.\d{1,3})?)$", gibibytes);
+    selector.refuse("memoryGiB", Below(1), gibibytes);
+    selector.require("architecture", "^(x86_64|arm64)$", "must be x86_64 or arm64");
+    selector.at_least("gpus", 0);
+    selector.between("maxMatches", 1, 20);
+    selector.refuse("allow", Empty, "would allow nothing: list a pattern, or leave the field out");
+    for list in ["allow.*", "deny.*"] {
+        let message = "must be a type or a pattern with *, such as m7i.large, m7i.* or m7*";
+        selector.require(list, r"^[a-z0-9*-]*[.*][a-z0-9.*-]*$", message);
+    }
 }
 
 fn images(group: &mut Scope) {

@@ -26,7 +26,14 @@ pub fn of(kind: Kind) -> &'static [Rule] {
 /// The largest size of a field as written, where the usual bound does not suit.
 pub fn sizes(kind: Kind) -> &'static [(&'static str, u64)] {
     match kind {
-        Kind::NodeGroup => &[("parameters", 128), ("parameters.*.name", 255), ("upgrade.rolloutPlan", 253)],
+        Kind::NodeGroup => &[
+            ("parameters", 128),
+            ("parameters.*.name", 255),
+            ("upgrade.rolloutPlan", 253),
+            ("forProvider.launchTemplate.data.userDataParts", 32),
+            ("forProvider.launchTemplate.data.tagSpecifications", 8),
+            ("forProvider.launchTemplate.data.tagSpecifications.*.tags", 50),
+        ],
         Kind::ProviderConfig => {
             &[("allowedNamespaces", 1024), ("allowedClusters", 1024), ("assumeRole.externalId", 1224)]
         }
@@ -64,6 +71,7 @@ fn provider_config(spec: &mut Scope) {
     spec.require("assumeRole.externalId", r"^[\w+=,.@:/-]{2,}$", "must be two or more letters, digits and _+=,.@:/-");
 }
 
+const INSTANCE_TYPE: &str = r"^[a-z][a-z0-9-]*\.[a-z0-9-]+$";
 const CLUSTER_NAME: &str = r"^[0-9A-Za-z][\w-]{0,99}$";
 
 fn region(scope: &mut Scope) {

@@ -33,6 +33,7 @@ pub fn rules(group: &mut Scope) {
     for path in SELECTORS_OF_ONE.into_iter().chain(SELECTORS_OF_GROUPS) {
         let selector = &mut group.at(path);
         selector.forbid("matchTags", [("matchTags", Set)], "is for subnets only: use matchLabels");
+        selector.forbid("availabilityZones", [("availabilityZones", Set)], "is for subnets only: leave it out");
         labels(selector);
     }
     let subnets = &mut group.at(SUBNET_SELECTOR);
@@ -64,7 +65,12 @@ fn labels(selector: &mut Scope) {
 }
 
 fn tags(selector: &mut Scope) {
-    literal_map(&mut selector.at("matchTags"));
+    selector.refuse("availabilityZones", Empty, "would keep no subnet: name a zone, or leave the field out");
+    selector.at("availabilityZones.*").late().require(
+        "",
+        r"^[a-z][a-z0-9-]*(\d-?[a-z]|-w?l?a?z-?\d+)$",
+        "must be a zone's name or ID, such as eu-north-1a or eun1-az1",
+    );
     selector.refuse("matchTags", Empty, "would match every subnet of the VPC: name a tag");
     for other in [
         ("matchLabels", Longer(0)),

@@ -7,11 +7,13 @@ use crate::model::checks::rule::{Scope, Test, like, unlike};
 const IMAGE: &str = "launchTemplate.data.imageId";
 const RESERVATION: &str =
     "launchTemplate.data.capacityReservationSpecification.capacityReservationTarget.capacityReservationId";
-const SOURCES: [&str; 4] = ["id", "name", "idRef", "idSelector"];
 
 pub fn rules(group: &mut Scope) {
     images(group);
     capacity_block(group);
+    for other in ["instanceTypes", "instanceTypeSelector"] {
+        group.apart("launchTemplate.data.instanceType", other, "EKS takes types from one place only, so keep one");
+    }
     source(&mut group.at("launchTemplate"));
     let data = &mut group.at("launchTemplate.data");
     content(data);
@@ -55,6 +57,8 @@ fn capacity_block(group: &mut Scope) {
         [block(), ("launchTemplate", Unset)],
         "needs a launchTemplate that targets the capacity reservation",
     );
+    let message = "cannot choose for a capacity block: write the type of the reservation";
+    group.forbid("instanceTypeSelector", [block(), ("instanceTypeSelector", Set)], message);
     for (field, value) in
         [("launchTemplate.data.instanceMarketOptions.marketType", "capacity-block"), (RESERVATION, "the block's ID")]
     {
@@ -70,8 +74,8 @@ fn source(template: &mut Scope) {
         "needs id, name, idRef or idSelector for a template that exists, or data for one that Paddock makes",
     );
     template.either("name", "id");
-    for field in SOURCES {
-        template.apart(field, "data", "name a template that exists, or describe one for Paddock to make");
+    for field in ["idRef", "idSelector"] {
+        template.apart(field, "data", "the object that it finds manages the template; to adopt one, write its id");
     }
     template.apart("version", "data", "leave it out, since Paddock numbers the versions of its own templates");
     id(template, "id", "lt");
@@ -88,12 +92,23 @@ fn ec2_enum(scope: &mut Scope, path: &str, values: &str) {
 fn content(data: &mut Scope) {
     id(data, "imageId", "ami");
     id(data, "securityGroupIds.*", "sg");
+    data.require("instanceType", super::INSTANCE_TYPE, "must be one instance type, such as m7g.large");
+    data.at_least("diskSize", 1);
+    data.at("").literal().forbid(
+        "joinCluster",
+        [("joinCluster", Is(true)), ("imageId", Unset)],
+        "is for a custom image, since EKS joins its own: set imageId, or leave joinCluster out",
+    );
+    let repeated = "must not hold a resourceType twice: keep one of the two";
+    data.refuse("tagSpecifications", Repeats("resourceType"), repeated);
+    ec2_enum(data, "tagSpecifications.*.resourceType", "instance, volume or network-interface");
     data.refuse("tags", Longer(50), "must have at most 50 entries");
     metadata::tag(data, "tags.#", "tags.*");
 
     // In user data, `$(` is the shell's.
     let text = &mut data.at("").literal();
     text.either("userDataTemplate", "userData");
+    text.apart("userDataParts", "userData", "make that one of the parts");
     text.refuse("userData", Longer(16 * 1024), "must fit in EC2's 16 KiB: have a short script fetch the rest");
 
     let options = &mut data.at("metadataOptions");
@@ -113,6 +128,29 @@ fn content(data: &mut Scope) {
     interface.at_least("networkCardIndex", 0);
     ec2_enum(interface, "interfaceType", "interface, efa or efa-only");
     id(interface, "groups.*", "sg");
+    for count in ["secondaryPrivateIpAddressCount", "ipv4PrefixCount", "ipv6AddressCount", "ipv6PrefixCount"] {
+        interface.at_least(count, 0);
+    }
+    interface.at_least("enaQueueCount", 0);
+    for timeout in ["tcpEstablishedTimeout", "udpStreamTimeout", "udpTimeout"] {
+        interface.at("connectionTrackingSpecification").at_least(timeout, 1);
+    }
+    for number in ["deviceIndex", "networkCardIndex", "privateIpAddressCount", "ipv6AddressCount", "enaQueueCount"] {
+        data.at("secondaryInterfaces.*").at_least(number, 0);
+    }
+
+    data.at_least("cpuOptions.coreCount", 1);
+    data.at_least("cpuOptions.threadsPerCore", 1);
+    for (path, values) in [
+        ("cpuOptions.amdSevSnp", "enabled"),
+        ("cpuOptions.nestedVirtualization", "enabled"),
+        ("creditSpecification.cpuCredits", "standard or unlimited"),
+        ("maintenanceOptions.autoRecovery", "default or disabled"),
+        ("networkPerformanceOptions.bandwidthWeighting", "default, vpc-1 or ebs-1"),
+        ("privateDnsNameOptions.hostnameType", "ip-name or resource-name"),
+    ] {
+        ec2_enum(data, path, values);
+    }
 }
 
 fn disks(disks: &mut Scope) {
@@ -120,9 +158,10 @@ fn disks(disks: &mut Scope) {
     disks.require("*.deviceName", r"^\S+$", "must name a device, such as /dev/xvda");
 
     let ebs = &mut disks.at("*.ebs");
-    for field in ["volumeSize", "iops", "throughput"] {
+    for field in ["volumeSize", "iops", "throughput", "volumeInitializationRate"] {
         ebs.at_least(field, 1);
     }
+    ebs.at_least("ebsCardIndex", 0);
     ec2_enum(ebs, "volumeType", "gp3");
     id(ebs, "snapshotId", "snap");
     ebs.forbid("kmsKeyId", [("kmsKeyId", Set), ("encrypted", Is(false))], "needs encrypted: true");
