@@ -31,7 +31,8 @@ fn no_folder_names_one_above_it() {
     for (folder, allowed) in MAY_NAME {
         let files = sources(&repository().join("src").join(folder));
         assert!(!files.is_empty());
-        for (path, text) in files.iter().filter(|(path, _)| !path.ends_with("tests.rs")) {
+        let is_test = |path: &str| path.ends_with("tests.rs") || path.contains(&format!("src/{folder}/tests/"));
+        for (path, text) in files.iter().filter(|(path, _)| !is_test(path)) {
             for found in named.captures_iter(text) {
                 assert!(allowed.split(' ').any(|it| it == &found[1]), "{path} names {}", &found[0]);
             }

@@ -39,7 +39,8 @@ impl Planner<'_> {
         let others = template.versions.iter().filter(|other| other.number != version && other.is_paddocks());
         let (id, mut versions): (_, Vec<i64>) = (template.id.clone(), others.map(|other| other.number).collect());
         let kept = self.left_on_nodes(&versions)?;
-        versions.retain(|number| !kept.contains(number) && !(is_adopted && *number == template.default_version));
+        versions.retain(|number| !kept.contains(number));
+        versions.retain(|number| !is_adopted || *number != template.default_version);
         if is_adopted && !versions.is_empty() {
             // Whoever made the template may have given it to another group since.
             let users = self.other_users(template, group)?;

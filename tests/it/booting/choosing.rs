@@ -175,9 +175,9 @@ fn a_default_that_stood_in_for_a_while_is_no_edit_of_a_selector() {
     w.delete("ConfigMap/shape");
     w.wait_reason("workers", "WaitingForParameter");
     w.wipe_status("workers");
-    w.run();
+    w.wait_synced("workers");
     w.assert_quiet();
-    assert_eq!(state(&w.wait_synced("workers")), "Unconfirmed");
+    assert_eq!(state(&w.get("workers")), "Unconfirmed");
 
     w.apply(config_map("shape", "cpus: '8'"));
     w.wait_for("workers", |it| state(it) == "Resolved" && is_synced(it));

@@ -72,7 +72,11 @@ fn a_new_leader_goes_on_where_the_old_one_was_killed() {
     w.fleet(&STAGES, &NAMES);
     let standby = w.launch(&w.plane.admin_kubeconfig(&w.namespace).unwrap()).start().unwrap();
     standby.wait_until_ready().unwrap();
-    w.at_each_roll(|roll| (roll == 2).then(|| w.controller().kill()).unwrap_or_default());
+    w.at_each_roll(|roll| {
+        if roll == 2 {
+            w.controller().kill();
+        }
+    });
     w.assert_promoted();
 }
 

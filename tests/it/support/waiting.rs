@@ -116,11 +116,13 @@ impl World {
             upgrades.map(|it| json!([it["clusterVersion"], it["latestRelease"]])).collect()
         };
         let mut tries = 0..3;
-        let (kube_writes, versions_before, since) = loop {
+        let ((earlier_writes, versions_before, since), (kube_writes, versions_after)) = loop {
             let (known, start) = (newest(), (self.proxy.writes().len(), versions(), Timestamp::now()));
             self.wait_polls(polls);
+            // The last pass is still under way, so what is judged is taken before the news is looked for.
+            let end = (self.proxy.writes(), versions());
             if newest() == known || tries.next().is_none() {
-                break start;
+                break (start, end);
             }
         };
         if let Some(write) = self.aws.writes().get(aws_writes) {
@@ -128,10 +130,10 @@ impl World {
         }
         // Events are sent in the background, so one from before may arrive late.
         let is_late_event = |body: &Value| body["eventTime"].text().parse().is_ok_and(|at: Timestamp| at < since);
-        if let Some(write) = self.proxy.writes().iter().skip(kube_writes).find(|it| !is_late_event(&it.body)) {
+        if let Some(write) = kube_writes.iter().skip(earlier_writes).find(|it| !is_late_event(&it.body)) {
             panic!("not quiet: {write}");
         }
-        assert_eq!(versions(), versions_before, "not quiet: a NodeGroup was written");
+        assert_eq!(versions_after, versions_before, "not quiet: a NodeGroup was written");
     }
 
     /// What a failed test prints.
