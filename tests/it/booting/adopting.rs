@@ -221,15 +221,15 @@ fn a_template_that_the_group_does_not_run_is_not_adopted() {
 }
 
 #[test]
-fn a_template_is_adopted_by_a_manifest_that_also_replaces_the_group() {
+fn a_template_is_adopted_by_a_manifest_that_also_changes_the_image() {
     let w = World::start();
     add_module_group(&w, module_template());
     let mut manifest = imported(&w);
-    let edit = "{replacementPolicy: CreateBeforeDelete, forProvider: {instanceTypes: [m6i.large]}}";
+    let edit = "{replacementPolicy: CreateBeforeDelete, forProvider: {amiType: AL2023_ARM_64_STANDARD, instanceTypes: [m7g.large]}}";
     merge(&mut manifest["spec"], &edit.value());
     w.apply(&manifest);
     let successor = w.wait_synced("web")["status"]["identity"]["nodeGroupName"].text().to_owned();
-    assert_eq!(w.aws.group(&successor)["instanceTypes"].texts(), ["m6i.large"]);
+    assert_eq!(w.aws.group(&successor)["instanceTypes"].texts(), ["m7g.large"]);
     assert_eq!(running(&w, &successor).data, module_template());
 }
 
