@@ -75,7 +75,7 @@ pub struct StageReport {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub follows: Vec<Followed>,
     /// What it runs, while its spec writes something lower. That stops the release before the roll down has ended.
-    pub leaves: Option<Revision>,
+    pub leaves: Option<Box<Revision>>,
     /// Since when it has run its release and been healthy.
     #[schemars(with = "Option<String>")]
     pub healthy_since: Option<Timestamp>,

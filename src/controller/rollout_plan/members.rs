@@ -77,7 +77,8 @@ impl Known {
         match member {
             Some(member) => {
                 let labels = self.shared(member.labels);
-                self.members.insert(object.into(), Member { labels, ..member }.into())
+                // Decoding leaves spare room in each list, and a copy has none.
+                self.members.insert(object.into(), Member { labels, ..member }.clone().into())
             }
             None => self.members.remove(object.as_str()),
         };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::Router;
+use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
@@ -56,5 +57,6 @@ async fn readyz(State(endpoints): State<Arc<Endpoints>>) -> impl IntoResponse {
 
 async fn scrape(State(endpoints): State<Arc<Endpoints>>) -> Result<impl IntoResponse, StatusCode> {
     let text = endpoints.metrics.render().map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
-    Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], text))
+    let headers = [(header::CONTENT_TYPE, OPEN_METRICS.into()), (header::CONTENT_LENGTH, text.size().to_string())];
+    Ok((headers, Body::from_stream(futures::stream::iter(text.into_pieces()))))
 }

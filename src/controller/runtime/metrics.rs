@@ -19,6 +19,7 @@ use prometheus_client::registry::Registry;
 use super::cache::Cache;
 use super::lease::Fence;
 use super::scheduler::Scheduler;
+use super::scrape::Scrape;
 use super::stored::{Lag, Stored, Summary, Verdict};
 use crate::aws::{Call, Outcome};
 use crate::ports::workload::Answer;
@@ -119,9 +120,9 @@ impl Metrics {
     }
 
     /// In the OpenMetrics text format.
-    pub fn render(&self) -> Result<String, fmt::Error> {
+    pub fn render(&self) -> Result<Scrape, fmt::Error> {
         self.forget_unused_places();
-        let mut text = String::new();
+        let mut text = Scrape::default();
         prometheus_client::encoding::text::encode(&mut text, &self.registry)?;
         Ok(text)
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::packed::Packed;
 use super::schedule::{Lane, Start};
 use crate::api::{FINALIZER, NodeGroup, annotation};
 use crate::kubernetes::json::Json;
@@ -26,10 +27,8 @@ pub struct Stored {
     pub start: Start,
     /// In bytes as the API server sends it, which it does in reply to each write.
     pub size: usize,
-    /// Compressed, since the spec is in it three times: as applied, as stored and as EKS has it.
     /// Empty where the cache had no room for it.
-    json: Box<[u8]>,
-    json_size: usize,
+    json: Packed,
     too_large: Option<Box<Undecodable>>,
     resource_version: Option<u64>,
     /// A hash of the metadata that a pass acts on and never writes.
@@ -101,28 +100,24 @@ impl Stored {
             return Err((**problem).clone());
         }
         // Tracking the path is slow, so it is done only after a failure.
-        serde_json::from_slice(&self.text()).or_else(|_| {
+        serde_json::from_slice(&self.json.text()).or_else(|_| {
             serde_path_to_error::deserialize(self.value())
                 .map_err(|error| Undecodable { path: error.path().to_string(), cause: error.inner().to_string() })
         })
     }
 
     pub fn value(&self) -> Value {
-        serde_json::from_slice(&self.text()).unwrap_or_default()
-    }
-
-    fn text(&self) -> Vec<u8> {
-        lz4_flex::block::decompress(&self.json, self.json_size).unwrap_or_default()
+        serde_json::from_slice(&self.json.text()).unwrap_or_default()
     }
 
     /// The bytes of its text, which is the most that keeping it takes.
     pub fn kept(&self) -> usize {
-        self.json_size
+        self.json.size()
     }
 
     /// A pass over this must get the object from the API server.
     pub fn without_text(&self) -> Self {
-        Self { json: Box::default(), json_size: 0, ..self.clone() }
+        Self { json: Packed::default(), ..self.clone() }
     }
 
     pub fn is_older_than(&self, other: &Self) -> bool {
@@ -184,11 +179,9 @@ impl From<Object<'_>> for Stored {
             key: Arc::new(Key { namespace, name }),
             uid: uid.text().unwrap_or_default().into(),
             start: start(generation, annotations, status, &summary),
+            json: Packed::new(text.as_bytes(), summary.synced.as_ref().is_some_and(|synced| synced.holds)),
             summary,
             size: whole.size(),
-            // A copy of the exact size: shrinking in place would leave a hole after every object.
-            json: lz4_flex::block::compress(text.as_bytes()).as_slice().into(),
-            json_size: text.len(),
             too_large: too_large.map(|(path, cause)| Box::new(Undecodable { path: path.into(), cause })),
             resource_version: resource_version.parse().ok(),
             inputs: inputs.finish(),

@@ -40,7 +40,8 @@ impl Planner<'_> {
         report.stale = follows.is_none() && self.at.group.is_some();
         report.follows = follows.unwrap_or(report.follows);
         let runs = self.at.group.and_then(|group| self.written_back_from(group));
-        report.leaves = runs.map(|runs| report.leaves.take().filter(|known| known.is_same(&runs)).unwrap_or(runs));
+        report.leaves =
+            runs.map(|runs| report.leaves.take().filter(|known| known.is_same(&runs)).unwrap_or(runs.into()));
         let group = self.at.group.filter(|_| !report.follows.is_empty() && self.may_update());
         self.part(|planner| planner.time_soak(group, &mut report))?;
         self.plan.stage = Some(report);

@@ -56,7 +56,7 @@ impl Member {
             let rolled_at = since.last().filter(|first| first.outcome != Outcome::Initial).map(|first| first.at);
             Some(Running { line: running.line()?, release: running.release_version.clone()?, rolled_at })
         });
-        let leaves = self.report.as_ref().and_then(|report| report.leaves.as_ref());
+        let leaves = self.report.as_ref().and_then(|report| report.leaves.as_deref());
         let blames: Vec<Revision> = revisions::blamed(history).chain(leaves).cloned().collect();
         let mended = history.iter().filter(|it| it.outcome.is_failure() && !blames.contains(it));
         Self { runs, mended: mended.filter_map(|it| it.release_version.clone()).collect(), blames, ..self }

@@ -50,7 +50,7 @@ fn member(text: &str) -> Member {
         name: Some(stage.into()),
         stale: has("stale"),
         follows: vec![Followed { line: line(), keeps_release: has("keeps"), recommended }],
-        leaves: revision(("leaves", Outcome::RolledBack)),
+        leaves: revision(("leaves", Outcome::RolledBack)).map(Box::new),
         healthy_since: Some(at).filter(|_| !has("sick")),
         had_nodes: !has("empty"),
         soaked: !has("unseen"),

@@ -73,7 +73,7 @@ async fn a_panic_shows_in_status_and_metrics_until_a_pass_ends() {
         let group = kube.get("workers").unwrap().unwrap();
         check_status(&group);
         assert_eq!((reason(&group), is_true(&group, "Stalled")), (expected, has_bug));
-        let metrics = workers.metrics.render().unwrap();
+        let metrics = workers.metrics.render().unwrap().into_text();
         assert!(metrics.contains(&format!("paddock_pass_panics_total {panics}\n")), "{metrics}");
         assert_eq!(metrics.contains("paddock_nodegroup_stalled{"), has_bug);
     }
