@@ -3786,7 +3786,7 @@ spec:
                       description: Since when it has run its release and been healthy.
                       type: string
                     leaves:
-                      description: What it runs, while its spec writes something lower. That stops the release before the roll down has ended.
+                      description: What it runs while its spec writes something lower, or what its successor was lowered from. That stops the release at once.
                       properties:
                         amiType:
                           description: The AMI type.
@@ -4068,6 +4068,36 @@ spec:
                     baseName:
                       description: The name that the spec asked for, where this one has a suffix.
                       type: string
+                    loweredFrom:
+                      description: What it ran until someone lowered it. That stops the release, and no policy raises it again once it has taken over.
+                      properties:
+                        amiType:
+                          description: The AMI type.
+                          type: string
+                        at:
+                          description: When that happened, or was first seen.
+                          type: string
+                        outcome:
+                          description: Initial for what the group was made or found with, Succeeded, Failed, or RolledBack.
+                          enum:
+                            - Initial
+                            - Succeeded
+                            - Failed
+                            - RolledBack
+                          type: string
+                        releaseVersion:
+                          description: The AMI release.
+                          type: string
+                        templateVersion:
+                          description: The version of the launch template.
+                          type: string
+                        version:
+                          description: The Kubernetes version.
+                          type: string
+                      required:
+                        - at
+                        - outcome
+                      type: object
                     name:
                       description: Its name, recorded before it is created.
                       type: string

@@ -150,6 +150,8 @@ pub struct Successor {
     pub old_size: Option<i32>,
     /// The successor as EKS last described it.
     pub at_provider: Option<AtProvider>,
+    /// What it ran until someone lowered it. That stops the release, and no policy raises it again once it has taken over.
+    pub lowered_from: Option<Box<Revision>>,
     /// The old group's delete has been sent and not refused, so the replacement finishes whatever the spec says.
     #[serde(default, skip_serializing_if = "is_default")]
     pub retiring: bool,

@@ -74,7 +74,7 @@ pub struct StageReport {
     /// The AMI types and versions that the group's policies follow.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub follows: Vec<Followed>,
-    /// What it runs, while its spec writes something lower. That stops the release before the roll down has ended.
+    /// What it runs while its spec writes something lower, or what its successor was lowered from. That stops the release at once.
     pub leaves: Option<Box<Revision>>,
     /// Since when it has run its release and been healthy.
     #[schemars(with = "Option<String>")]

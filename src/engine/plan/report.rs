@@ -39,7 +39,8 @@ impl Planner<'_> {
         let follows = self.policies.follows.take().filter(|_| !self.facts.cluster.as_ref().is_some_and(Result::is_err));
         report.stale = follows.is_none() && self.at.group.is_some();
         report.follows = follows.unwrap_or(report.follows);
-        let runs = self.at.group.and_then(|group| self.written_back_from(group));
+        let lowered = self.plan.successor.as_ref().and_then(|record| record.lowered_from.as_deref().cloned());
+        let runs = self.at.group.and_then(|group| self.written_back_from(group)).or(lowered);
         report.leaves =
             runs.map(|runs| report.leaves.take().filter(|known| known.is_same(&runs)).unwrap_or(runs.into()));
         let group = self.at.group.filter(|_| !report.follows.is_empty() && self.may_update());

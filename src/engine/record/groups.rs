@@ -102,7 +102,8 @@ fn record_successor(sighting: &Sighting<'_>, status: &mut NodeGroupStatus) {
             ..Successor::default()
         };
         let record = status.successor.take().filter(|record| record.name == name).unwrap_or_else(discovered);
-        status.successor = Some(Successor { at_provider: Some(group.into()), ..record });
+        let lowered_from = super::revisions::lowered_from(&record, group, sighting.time.now).map(Box::new);
+        status.successor = Some(Successor { at_provider: Some(group.into()), lowered_from, ..record });
         return;
     }
     let Some(name) = status.successor.as_ref().map(|record| record.name.clone()) else { return };

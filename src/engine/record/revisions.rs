@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::Sighting;
 use crate::api::memory::AttemptState;
+use crate::api::status::Successor;
 use crate::api::upgrade::{Lowered, Outcome, Revision, Unread};
 use crate::api::{ForProvider, NodeGroupStatus, tag};
 use crate::engine::plan::Action;
@@ -18,6 +19,11 @@ pub(super) fn take_in(sighting: &Sighting<'_>, group: &Group, status: &mut NodeG
     let (time, name) = (sighting.time, group.id.name());
     let seen = Revision::of(&group.config, Outcome::Succeeded, time.now);
     let is_same_group = status.at_provider.as_ref().is_some_and(|before| before.arn == group.arn);
+    let as_successor = status.successor.as_ref().and_then(|record| lowered_from(record, group, time.now));
+    let is_news = |from: &&Revision| !revisions::running(&status.history).is_some_and(|ran| ran.is_same(from));
+    if let Some(from) = as_successor.as_ref().filter(is_news) {
+        revisions::add(&mut status.history, Revision { outcome: Outcome::Succeeded, ..from.clone() });
+    }
     let ran = revisions::running(&status.history).cloned();
     let is_changed = !ran.as_ref().is_some_and(|ran| ran.is_same(&seen));
     let is_healthy = matches!(group.state(), State::Active | State::Updating) && group.issues.is_empty();
@@ -48,7 +54,7 @@ pub(super) fn take_in(sighting: &Sighting<'_>, group: &Group, status: &mut NodeG
         None => !seen.has_image_of(&ran),
     };
     lowered.take_if(is_over);
-    if seen.is_lower_than(&ran) && (is_same_group || is_written(spec, &ran, &seen)) {
+    if seen.is_lower_than(&ran) && (is_same_group || as_successor.is_some() || is_written(spec, &ran, &seen)) {
         revisions::note_rollback(&mut status.history, time.now);
         if !is_ours && !is_written(spec, &ran, &seen) {
             let now = lowering(&ran, &seen);
@@ -63,6 +69,14 @@ pub(super) fn take_in(sighting: &Sighting<'_>, group: &Group, status: &mut NodeG
         upgrade.behind_since.take_if(|_| !still_lacks_version);
     }
     revisions::add(&mut status.history, seen);
+}
+
+/// What the recorded successor has gone down from, if `group` is that successor. Paddock never rolls one, so a person did it.
+pub(super) fn lowered_from(record: &Successor, group: &Group, now: Timestamp) -> Option<Revision> {
+    let before = record.at_provider.as_ref().filter(|before| before.arn == group.arn)?;
+    let revision = |config: &Config| Revision::of(config, Outcome::RolledBack, now);
+    let from = record.lowered_from.as_deref().cloned().unwrap_or_else(|| revision(&before.config));
+    revision(&group.config).is_lower_than(&from).then_some(from)
 }
 
 pub fn restart_soak(status: &mut NodeGroupStatus) {

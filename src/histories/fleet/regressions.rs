@@ -53,6 +53,12 @@ fn a_lowering_that_follows_a_roll_at_once_is_not_taken_for_that_roll() {
 }
 
 #[test]
+fn a_successor_that_is_lowered_before_it_takes_over_stops_the_release() {
+    let proven = [Soak(0, HOUR), Found(Dev1), Found(Staging1), Publish, RunFor(HOUR / 2)];
+    holds(&[&proven[..], &[Replace(Dev1), Run(2), Lower(Dev1), RunFor(2 * HOUR)]].concat());
+}
+
+#[test]
 fn a_written_change_that_waits_for_the_plans_server_says_so() {
     let rolling = [Found(Dev1), RunFor(HOUR), Publish, RunFor(80)];
     holds(&[&rolling[..], &[ServerDown(6), LosePlanStatus, Run(2), WriteTemplate(0), Run(2)]].concat());
