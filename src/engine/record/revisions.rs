@@ -49,18 +49,11 @@ pub(super) fn take_in(sighting: &Sighting<'_>, group: &Group, status: &mut NodeG
         state => matches!(state, AttemptState::Sent | AttemptState::Accepted),
     });
     let lowered = &mut status.memory.upgrade.lowered;
-    let is_over = |it: &mut Lowered| match it.version.as_ref().zip(seen.version.as_ref()) {
-        Some((left, own)) => !is_later_version(left, own),
-        None => !seen.has_image_of(&ran),
-    };
-    lowered.take_if(is_over);
+    lowered.take_if(|it| is_over(it, &ran, &seen));
     if seen.is_lower_than(&ran) && (is_same_group || as_successor.is_some() || is_written(spec, &ran, &seen)) {
         revisions::note_rollback(&mut status.history, time.now);
         if !is_ours && !is_written(spec, &ran, &seen) {
-            let now = lowering(&ran, &seen);
-            let earlier =
-                lowered.take().filter(|it| it.version.is_some() && (it.until.is_none() || now.version.is_none()));
-            *lowered = Some(Lowered { release: now.release.clone(), ..earlier.unwrap_or(now) });
+            *lowered = Some(lowering(lowered.take(), &ran, &seen));
         }
     }
     if let Some(upgrade) = status.upgrade.as_mut().filter(|_| !seen.has_image_of(&ran)) {
@@ -89,18 +82,28 @@ fn is_written(spec: &ForProvider, from: &Revision, to: &Revision) -> bool {
     if to.has_lower_version_than(from) { spec.version.is_some() } else { spec.release_version.is_some() }
 }
 
-fn lowering(from: &Revision, to: &Revision) -> Lowered {
-    match to.has_lower_version_than(from) {
+/// A lowered version outlasts the releases that the group takes below it.
+fn is_over(lowered: &Lowered, from: &Revision, to: &Revision) -> bool {
+    match lowered.version.as_ref().zip(to.version.as_ref()) {
+        Some((left, own)) => !is_later_version(left, own),
+        None => !to.has_image_of(from),
+    }
+}
+
+fn lowering(earlier: Option<Lowered>, from: &Revision, to: &Revision) -> Lowered {
+    let now = match to.has_lower_version_than(from) {
         true => Lowered { version: from.version.clone(), ..Lowered::default() },
         false => Lowered { release: from.release_version.clone(), ..Lowered::default() },
-    }
+    };
+    let earlier = earlier.filter(|it| it.version.is_some() && (it.until.is_none() || now.version.is_none()));
+    Lowered { release: now.release.clone(), ..earlier.unwrap_or(now) }
 }
 
 /// What EKS's list of a group's updates tells.
 #[derive(Debug, Default, PartialEq)]
 pub struct Recalled {
     pub history: Vec<Revision>,
-    /// The last roll that succeeded went down from the one before.
+    /// A roll went down, and no later one has undone that.
     pub lowered: Option<Lowered>,
     /// When the only roll that succeeded began. EKS does not record what the group ran until then.
     pub only_roll_at: Option<Timestamp>,
@@ -126,9 +129,13 @@ pub fn recall(updates: &[Update], live: &Config, now: Timestamp) -> Recalled {
         };
         let ran = revisions::running(&recalled.history).filter(|ran| !ran.has_image_of(&revision));
         if let Some(ran) = ran.filter(|_| revision.outcome == Outcome::Succeeded) {
-            recalled.lowered = revision.is_lower_than(ran).then(|| lowering(ran, &revision));
-            if recalled.lowered.is_some() {
+            recalled.lowered.take_if(|it| is_over(it, ran, &revision));
+            if revision.is_lower_than(ran) {
+                recalled.lowered = Some(lowering(recalled.lowered.take(), ran, &revision));
                 revisions::note_rollback(&mut recalled.history, at);
+            } else if let Some(lowered) = &mut recalled.lowered {
+                // It has left the release that the person chose, so any newer one is welcome.
+                lowered.release.clone_from(&revision.release_version);
             }
         }
         revisions::add(&mut recalled.history, revision);

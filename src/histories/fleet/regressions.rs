@@ -59,6 +59,12 @@ fn a_successor_that_is_lowered_before_it_takes_over_stops_the_release() {
 }
 
 #[test]
+fn a_lowered_version_is_recalled_through_the_releases_that_followed() {
+    let lowered = [Found(Dev1), UpgradeClusters(0), RunFor(HOUR), Lower(Dev1), RunFor(HOUR)];
+    holds(&[&lowered[..], &[Publish, RunFor(HOUR)].repeat(2), &[LoseStatus(Dev1), RunFor(HOUR)]].concat());
+}
+
+#[test]
 fn a_written_change_that_waits_for_the_plans_server_says_so() {
     let rolling = [Found(Dev1), RunFor(HOUR), Publish, RunFor(80)];
     holds(&[&rolling[..], &[ServerDown(6), LosePlanStatus, Run(2), WriteTemplate(0), Run(2)]].concat());
