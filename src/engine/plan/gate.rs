@@ -77,11 +77,14 @@ impl Planner<'_> {
         Ok(may_go)
     }
 
-    /// The questions that can stop a disruption midway: a Freeze, and a release that the plan has since barred.
+    /// The questions that can stop a disruption midway: a Freeze, a lowering, and a release that the plan has since barred.
     pub fn may_go_on(&mut self, disruption: Disruption<'_>, what: &str) -> Flow {
         self.outside_freeze(what)?;
         match disruption {
-            Disruption::Retire { old, successor } => self.check_successor_release(old, successor, what),
+            Disruption::Retire { old, successor } => {
+                self.keep_lowered_group(old, successor, what)?;
+                self.check_successor_release(old, successor, what)
+            }
             _ => Ok(()),
         }
     }

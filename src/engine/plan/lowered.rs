@@ -6,7 +6,7 @@ use super::attempt::TO_TRY_NOW;
 use super::facts::Flow;
 use super::planner::Planner;
 use crate::api::Reason;
-use crate::api::upgrade::{Lowered, Unread, UpgradeMemory};
+use crate::api::upgrade::{Lowered, Outcome, Revision, Unread, UpgradeMemory};
 use crate::engine::record;
 use crate::model::Group;
 use crate::model::release::{is_later_release, is_later_version};
@@ -64,6 +64,32 @@ impl Planner<'_> {
         );
         self.policy_waits(Reason::Drifted.because(message), None);
         Ok(true)
+    }
+
+    /// No pod moves to a successor that runs what a person has since taken the old group off.
+    pub fn keep_lowered_group(&self, old: &Group, successor: &Group, what: &str) -> Flow {
+        let Some(lowered) = self.plan.memory.upgrade.lowered.as_ref() else { return Ok(()) };
+        let revision = |group: &Group| Revision::of(&group.config, Outcome::Succeeded, self.at.time.now);
+        let (kept, next, written) = (revision(old), revision(successor), &self.desired.config);
+        let ami_type = next.ami_type.as_deref().unwrap_or_default();
+        let is_undone = if kept.has_lower_version_than(&next) {
+            let versions = lowered.version.as_ref().zip(next.version.as_ref());
+            let is_certain = lowered.until.is_none() && written.version.is_none();
+            is_certain && versions.is_some_and(|(left, next)| !is_later_version(next, left))
+        } else {
+            let releases = lowered.release.as_ref().zip(next.release_version.as_ref());
+            let is_raised = kept.is_lower_than(&next) && written.release_version.is_none();
+            is_raised && releases.is_some_and(|(left, next)| !is_later_release(ami_type, next, left))
+        };
+        if !is_undone || self.plan.memory.delete_is_committed(old.id.name()) {
+            return Ok(());
+        }
+        let message = format!(
+            "{what} waits: someone has lowered {} from what the successor {} runs; lower that too, undo the edit, \
+             or, to go on, {TO_TRY_NOW}",
+            old.id, successor.id
+        );
+        Err(Reason::Drifted.because(message).into())
     }
 
     fn recall_lowering(&mut self, group: &Group) -> Flow {

@@ -101,9 +101,9 @@ fn record_successor(sighting: &Sighting<'_>, status: &mut NodeGroupStatus) {
             base_name: base_name(group, sighting.wanted_name),
             ..Successor::default()
         };
-        let record = status.successor.take().filter(|record| record.name == name).unwrap_or_else(discovered);
-        let lowered_from = super::revisions::lowered_from(&record, group, sighting.time.now).map(Box::new);
-        status.successor = Some(Successor { at_provider: Some(group.into()), lowered_from, ..record });
+        let mut record = status.successor.take().filter(|record| record.name == name).unwrap_or_else(discovered);
+        super::revisions::take_in_successor(sighting, group, &mut record, status);
+        status.successor = Some(Successor { at_provider: Some(group.into()), ..record });
         return;
     }
     let Some(name) = status.successor.as_ref().map(|record| record.name.clone()) else { return };

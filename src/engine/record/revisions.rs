@@ -7,8 +7,8 @@ use crate::api::memory::AttemptState;
 use crate::api::status::Successor;
 use crate::api::upgrade::{Lowered, Outcome, Revision, Unread};
 use crate::api::{ForProvider, NodeGroupStatus, tag};
-use crate::engine::plan::Action;
-use crate::model::release::is_later_version;
+use crate::engine::plan::{Action, Time};
+use crate::model::release::{is_later_release, is_later_version};
 use crate::model::{Config, Group, State, Update, revisions};
 
 /// For how many seconds after a change a read may still show what was before.
@@ -19,7 +19,7 @@ pub(super) fn take_in(sighting: &Sighting<'_>, group: &Group, status: &mut NodeG
     let (time, name) = (sighting.time, group.id.name());
     let seen = Revision::of(&group.config, Outcome::Succeeded, time.now);
     let is_same_group = status.at_provider.as_ref().is_some_and(|before| before.arn == group.arn);
-    let as_successor = status.successor.as_ref().and_then(|record| lowered_from(record, group, time.now));
+    let as_successor = status.successor.as_ref().and_then(|record| lowered_from(record, group, time));
     let is_news = |from: &&Revision| !revisions::running(&status.history).is_some_and(|ran| ran.is_same(from));
     if let Some(from) = as_successor.as_ref().filter(is_news) {
         revisions::add(&mut status.history, Revision { outcome: Outcome::Succeeded, ..from.clone() });
@@ -64,12 +64,36 @@ pub(super) fn take_in(sighting: &Sighting<'_>, group: &Group, status: &mut NodeG
     revisions::add(&mut status.history, seen);
 }
 
+/// Call it while the record is still that of the last look. A lowering is noted at once, as the successor may never take over.
+pub(super) fn take_in_successor(
+    sighting: &Sighting<'_>,
+    group: &Group,
+    record: &mut Successor,
+    status: &mut NodeGroupStatus,
+) {
+    let was_known = record.lowered_from.is_some();
+    record.lowered_from = lowered_from(record, group, sighting.time).map(Box::new);
+    let Some(from) = record.lowered_from.as_deref().filter(|_| !was_known) else { return };
+    let seen = Revision::of(&group.config, Outcome::Succeeded, sighting.time.now);
+    let ran = revisions::running(&status.history);
+    // A release says nothing of those of another line. Such a lowering is noted when the successor takes over.
+    let is_of_line = ran.is_some_and(|ran| ran.line() == from.line() || ran.line() == seen.line());
+    if is_of_line && !is_written(&sighting.object.spec.for_provider, from, &seen) {
+        let lowered = &mut status.memory.upgrade.lowered;
+        *lowered = Some(lowering(lowered.take(), from, &seen));
+    }
+    if !ran.is_some_and(|ran| ran.has_image_of(from)) {
+        revisions::add(&mut status.history, from.clone());
+    }
+}
+
 /// What the recorded successor has gone down from, if `group` is that successor. Paddock never rolls one, so a person did it.
-pub(super) fn lowered_from(record: &Successor, group: &Group, now: Timestamp) -> Option<Revision> {
+fn lowered_from(record: &Successor, group: &Group, time: Time) -> Option<Revision> {
     let before = record.at_provider.as_ref().filter(|before| before.arn == group.arn)?;
-    let revision = |config: &Config| Revision::of(config, Outcome::RolledBack, now);
+    let revision = |config: &Config| Revision::of(config, Outcome::RolledBack, time.now);
+    let may_lag = record.lowered_from.as_ref().is_some_and(|from| time.pause_until(from.at, READ_LAG).is_some());
     let from = record.lowered_from.as_deref().cloned().unwrap_or_else(|| revision(&before.config));
-    revision(&group.config).is_lower_than(&from).then_some(from)
+    (may_lag || revision(&group.config).is_lower_than(&from)).then_some(from)
 }
 
 pub fn restart_soak(status: &mut NodeGroupStatus) {
@@ -82,11 +106,11 @@ fn is_written(spec: &ForProvider, from: &Revision, to: &Revision) -> bool {
     if to.has_lower_version_than(from) { spec.version.is_some() } else { spec.release_version.is_some() }
 }
 
-/// A lowered version outlasts the releases that the group takes below it.
+/// A lowered version outlasts the releases that the group takes below it, and a lowered release a further step down.
 fn is_over(lowered: &Lowered, from: &Revision, to: &Revision) -> bool {
     match lowered.version.as_ref().zip(to.version.as_ref()) {
         Some((left, own)) => !is_later_version(left, own),
-        None => !to.has_image_of(from),
+        None => !to.has_image_of(from) && (to.line() != from.line() || !to.is_lower_than(from)),
     }
 }
 
@@ -95,8 +119,13 @@ fn lowering(earlier: Option<Lowered>, from: &Revision, to: &Revision) -> Lowered
         true => Lowered { version: from.version.clone(), ..Lowered::default() },
         false => Lowered { release: from.release_version.clone(), ..Lowered::default() },
     };
+    let ami_type = from.ami_type.as_deref().unwrap_or_default();
+    let release = match (earlier.as_ref().and_then(|it| it.release.clone()), now.release.clone()) {
+        (Some(first), Some(second)) if is_later_release(ami_type, &first, &second) => Some(first),
+        (_, second) => second,
+    };
     let earlier = earlier.filter(|it| it.version.is_some() && (it.until.is_none() || now.version.is_none()));
-    Lowered { release: now.release.clone(), ..earlier.unwrap_or(now) }
+    Lowered { release, ..earlier.unwrap_or(now) }
 }
 
 /// What EKS's list of a group's updates tells.

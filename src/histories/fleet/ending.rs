@@ -120,12 +120,13 @@ impl World {
 }
 
 impl State {
-    /// A person asks for a pass where a written change has failed, or where they have lowered a version.
+    /// A person asks for a pass where a written change has failed, or where they have lowered a version, or a group that was being replaced.
     fn requests(&self) -> Vec<Step> {
         let needs_one = |group: &&Group| {
             let object = group.kubernetes.latest();
             (reason(object) == "UpdateFailed" && group.lacks_its_template())
                 || (group.record.has_lowered_version && message(object).contains("to follow it now"))
+                || (group.record.lowered_from.is_some() && message(object).contains("from what the successor"))
         };
         self.groups.values().filter(needs_one).map(|group| Step::Request(group.name)).collect()
     }

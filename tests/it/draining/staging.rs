@@ -39,6 +39,22 @@ fn a_rollback_stops_the_release_and_is_not_tried_again_while_the_plan_is_away() 
 }
 
 #[test]
+fn a_successor_that_is_lowered_goes_and_its_release_waits_for_a_request() {
+    let (w, soaking) = soaking_under_a_plan();
+    w.aws.start_roll(&format!("prod:{}", successor(&soaking)), json!({"releaseVersion": "1.33.0-20250704"})).unwrap();
+    w.wait_until("the successor to go", || w.aws.groups() == [OLD]);
+    w.wait_words("Drifted", "someone has lowered");
+    w.assert_on(OLD);
+
+    w.wipe_status("RolloutPlan/fleet");
+    w.wait_for("RolloutPlan/fleet", |it| it["status"]["failures"][0]["release"] == RELEASE);
+    w.wait_polls(4);
+    assert_eq!(w.aws.count("CreateNodegroup"), 1);
+    w.annotate(WORKERS, RETRY, "now");
+    w.wait_calls("CreateNodegroup", 2);
+}
+
+#[test]
 fn writing_the_old_release_stops_the_successors() {
     let (w, _) = soaking_under_a_plan();
     w.edit(WORKERS, "forProvider: {releaseVersion: 1.33.0-20250704}");

@@ -3,6 +3,7 @@
 mod behind;
 mod freezes;
 mod joining;
+mod lowering;
 mod places;
 mod promotion;
 mod surviving;

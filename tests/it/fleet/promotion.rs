@@ -84,28 +84,6 @@ fn a_release_that_a_person_takes_out_of_dev_reaches_nobody_else() {
 }
 
 #[test]
-fn lowering_a_successor_stops_the_release_at_once_and_lasts_when_it_takes_over() {
-    let w = cluster_wide().start();
-    w.fleet(&[("dev", "soak: 1h"), ("prod", "")], &["dev-0", "prod-0"]);
-    w.publish(R1);
-    w.wait_runs("dev-0", R1);
-    w.edit("dev-0", "{replacementPolicy: CreateThenWait, forProvider: {capacityType: SPOT}}");
-    let waiting = w.wait_reason("dev-0", "WaitingForApproval");
-    let successor = format!("dev-0:{}", waiting["status"]["successor"]["name"].text());
-    w.aws.start_roll(&successor, json!({"releaseVersion": R0})).unwrap();
-    w.wait_says("prod-0", "WaitingForStage", "has failed in the stage dev");
-
-    w.annotate("dev-0", "paddock.dev/retire", "dev-0");
-    w.wait_says("dev-0", "Drifted", "someone has lowered");
-    w.plan(&[("dev", ""), ("prod", "")]);
-    w.wait_for(PLAN, is_current);
-    w.wait_says("prod-0", "WaitingForStage", "has failed in the stage dev");
-    w.assert_quiet();
-    assert_eq!(w.aws.group(&successor)["releaseVersion"], R0);
-    assert!(w.rolled_to("prod-0").is_empty());
-}
-
-#[test]
 fn writing_the_old_release_in_staging_stops_the_new_one_before_the_roll_down_has_ended() {
     let w = cluster_wide().start();
     w.fleet(&[("dev", ""), ("staging", "soak: 1h"), ("prod", "")], &["dev-0", "staging-0", "prod-0"]);
