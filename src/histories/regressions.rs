@@ -44,6 +44,12 @@ fn a_replacement_that_waits_for_anothers_update_is_not_in_sync() {
 }
 
 #[test]
+fn an_inherited_max_unavailable_fits_a_smaller_successor() {
+    let smaller = Edit("forProvider: {capacityType: SPOT, scalingConfig: {minSize: 1, maxSize: 2}}");
+    holds(&[REPLACE, CREATED, Meddle(Configure, true), Run(2, 60), smaller]);
+}
+
+#[test]
 fn a_disk_size_is_not_sent_beside_an_inherited_template() {
     let theirs = Edit("forProvider: {launchTemplate: {name: theirs}}");
     holds(&[REPLACE, theirs, CREATED, Edit("forProvider: {diskSize: 200, launchTemplate: null}")]);

@@ -36,7 +36,13 @@ impl Planner<'_> {
         let scaling_config =
             resize.scaling.over(Scaling { desired_size: written.or(counted), ..old.config.scaling_config });
 
-        let (wanted, inherited) = (self.desired.config.clone(), diff.in_place.after.clone());
+        let (wanted, mut inherited) = (self.desired.config.clone(), diff.in_place.after.clone());
+        // EKS refuses a count above maxSize, and either means every node at once.
+        let is_count_written = wanted.update_config.as_ref().is_some_and(|it| it.max_unavailable.is_some());
+        let count = inherited.update_config.as_mut().and_then(|it| it.max_unavailable.as_mut());
+        if let Some((count, most)) = count.zip(scaling_config.max_size).filter(|_| !is_count_written) {
+            *count = most.min(*count);
+        }
         let launch_template = self.inherited_template(old);
         let has_template = launch_template.is_some() || self.desired.wants_own_template;
         let mut tags = inherited.tags.unwrap_or_default();
