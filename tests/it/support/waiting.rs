@@ -110,10 +110,15 @@ impl World {
         let aws_writes = self.aws.writes().len();
         self.wait_polls(2);
         // Some groups hear of a new release or control plane only after ten polls, and say so then.
+        // And the record of a drain tag's write is dropped once AWS can no longer lag behind it.
         let newest = || -> Vec<Value> {
             let groups = self.kube.list("NodeGroup").unwrap();
-            let upgrades = groups.iter().map(|it| &it["status"]["upgrade"]);
-            upgrades.map(|it| json!([it["clusterVersion"], it["latestRelease"]])).collect()
+            let news = |status: &Value| {
+                let mut attempts = status["memory"]["attempts"].as_object().into_iter().flatten();
+                let has_tag_write = attempts.any(|(key, _)| key.starts_with("drainTag/"));
+                json!([status["upgrade"]["clusterVersion"], status["upgrade"]["latestRelease"], has_tag_write])
+            };
+            groups.iter().map(|it| news(&it["status"])).collect()
         };
         let mut tries = 0..3;
         let ((earlier_writes, versions_before, since), (kube_writes, versions_after)) = loop {
