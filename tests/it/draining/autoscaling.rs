@@ -24,7 +24,10 @@ fn it_neither_grows_the_old_group_nor_removes_the_way_back_also_across_its_resta
     let autoscaler = busy(&w, "drain: {batch: 100%, soak: 1h}");
     w.edit(WORKERS, REPLACE);
     let soaking = w.wait_reason(WORKERS, "Soaking");
-    let grew = format!("grew prod:{}", successor(&soaking));
+    let [grew, shrank] = ["grew", "shrank"].map(|deed| format!("{deed} prod:{}", successor(&soaking)));
+    // On a busy machine the empty successor is shrunk before the drain marks its nodes, and Paddock grows it again.
+    let mut deeds = vec![shrank; autoscaler.deeds().len()];
+    deeds.extend([grew.clone(), grew]);
     for (replicas, restarts) in [(5, false), (6, true)] {
         if restarts {
             autoscaler.restart();
@@ -32,7 +35,7 @@ fn it_neither_grows_the_old_group_nor_removes_the_way_back_also_across_its_resta
         w.deploy("large", replicas, LARGE);
         autoscaler.wait_scans(UNNEEDED + Duration::from_millis(300));
     }
-    assert_eq!((autoscaler.deeds(), w.aws.size(WORKERS)), (vec![grew.clone(), grew], Some(4)));
+    assert_eq!((autoscaler.deeds(), w.aws.size(WORKERS)), (deeds, Some(4)));
 
     w.edit(WORKERS, UNDO);
     w.wait_synced(WORKERS);

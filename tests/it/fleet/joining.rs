@@ -71,7 +71,7 @@ fn plan_shows_the_offer_and_the_wait() {
     w.fleet(&[("dev", "soak: 1h"), ("prod", "")], &["dev-0", "prod-0"]);
     w.publish(R1);
     w.wait_says("prod-0", "WaitingForStage", "whose soak ends at");
-    let groups = [w.member("prod-0", ""), w.member("prod-1", "")].map(|group| group.to_string()).join("\n---\n");
+    let groups = [manifest("prod-0", ""), w.member("prod-1", "")].map(|group| group.to_string()).join("\n---\n");
     let ran = run_with_input(w.command("paddock").args(["plan", "-"]), groups);
     assert_contains(
         ran.exits(1),

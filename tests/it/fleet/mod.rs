@@ -33,6 +33,14 @@ fn id(name: &str) -> String {
     format!("{name}:{name}")
 }
 
+fn manifest(name: &str, spec: &str) -> Value {
+    let mut group = node_group(name, FOLLOWS);
+    merge(&mut group["spec"], &spec.value());
+    group["spec"]["forProvider"]["clusterName"] = name.into();
+    group["metadata"]["labels"] = json!({"stage": name.split('-').next()});
+    group
+}
+
 fn stage_of<'a>(plan: &'a Value, name: &str) -> &'a Value {
     plan["status"]["stages"].items().iter().find(|stage| stage["name"] == name).unwrap_or(&Value::Null)
 }
@@ -53,13 +61,10 @@ impl World {
         self.apply(json!({"apiVersion": "eks.paddock.dev/v1alpha1", "kind": "RolloutPlan", "metadata": {"name": "fleet"}, "spec": spec}));
     }
 
+    /// Makes its cluster anew, with no groups.
     fn member(&self, name: &str, spec: &str) -> Value {
         self.aws.add_cluster(name, "1.33");
-        let mut group = node_group(name, FOLLOWS);
-        merge(&mut group["spec"], &spec.value());
-        group["spec"]["forProvider"]["clusterName"] = name.into();
-        group["metadata"]["labels"] = json!({"stage": name.split('-').next()});
-        group
+        manifest(name, spec)
     }
 
     /// Makes the groups under a plan with no soak, and then gives the plan its settings.

@@ -19,6 +19,10 @@ fn a_bad_change_stops_by_itself_and_the_group_that_holds_the_place_uses_it_for_t
     }
     w.wipe_status(failed);
     w.wait_reason(failed, "UpdateFailed");
+    w.wait_for(PLAN, |plan| {
+        let ticket = w.get(failed)["status"]["stage"]["ticket"].clone();
+        plan["status"]["summary"]["failed"] == "prod=1" && stage_of(plan, "prod")["places"][0]["ticket"] == ticket
+    });
     w.assert_quiet();
     assert_eq!(w.aws.count("UpdateNodegroupVersion"), 3);
     assert_eq!(w.get(PLAN)["status"]["summary"]["failed"], "prod=1");
