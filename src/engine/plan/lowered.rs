@@ -27,10 +27,21 @@ impl UpgradeMemory {
     }
 }
 
+impl Lowered {
+    fn bars_version(&self, version: &str) -> bool {
+        self.version.as_ref().is_some_and(|left| !is_later_version(version, left))
+    }
+
+    fn bars_release(&self, group: &Group, release: &str) -> bool {
+        let ami_type = group.config.ami_type.as_deref().unwrap_or_default();
+        self.release.as_ref().is_some_and(|left| !is_later_release(ami_type, release, left))
+    }
+}
+
 impl Planner<'_> {
     pub fn was_lowered_from_version(&mut self, group: &Group, version: &str) -> Flow<bool> {
         self.recall_lowering(group)?;
-        let is_barred = |it: &Lowered| it.version.as_ref().is_some_and(|left| !is_later_version(version, left));
+        let is_barred = |it: &Lowered| it.bars_version(version);
         let Some(lowered) = self.plan.memory.upgrade.lowered.clone().filter(is_barred) else { return Ok(false) };
         let (id, follow) = (&group.id, format!("to follow it now, {TO_TRY_NOW}"));
         let message = match lowered.until {
@@ -50,8 +61,8 @@ impl Planner<'_> {
         self.recall_lowering(group)?;
         let Some(lowered) = self.plan.memory.upgrade.lowered.as_mut() else { return Ok(false) };
         // Whoever lowered the version chose its release too, over what was there to take at the time.
-        let left = lowered.release.get_or_insert_with(|| release.into());
-        if is_later_release(group.config.ami_type.as_deref().unwrap_or_default(), release, left) {
+        lowered.release.get_or_insert_with(|| release.into());
+        if !lowered.bars_release(group, release) {
             return Ok(false);
         }
         // The wait for the version says that the lowering is only suspected.
@@ -71,15 +82,12 @@ impl Planner<'_> {
         let Some(lowered) = self.plan.memory.upgrade.lowered.as_ref() else { return Ok(()) };
         let revision = |group: &Group| Revision::of(&group.config, Outcome::Succeeded, self.at.time.now);
         let (kept, next, written) = (revision(old), revision(successor), &self.desired.config);
-        let ami_type = next.ami_type.as_deref().unwrap_or_default();
         let is_undone = if kept.has_lower_version_than(&next) {
-            let versions = lowered.version.as_ref().zip(next.version.as_ref());
             let is_certain = lowered.until.is_none() && written.version.is_none();
-            is_certain && versions.is_some_and(|(left, next)| !is_later_version(next, left))
+            is_certain && next.version.is_some_and(|version| lowered.bars_version(&version))
         } else {
-            let releases = lowered.release.as_ref().zip(next.release_version.as_ref());
             let is_raised = kept.is_lower_than(&next) && written.release_version.is_none();
-            is_raised && releases.is_some_and(|(left, next)| !is_later_release(ami_type, next, left))
+            is_raised && next.release_version.is_some_and(|release| lowered.bars_release(successor, &release))
         };
         if !is_undone || self.plan.memory.delete_is_committed(old.id.name()) {
             return Ok(());

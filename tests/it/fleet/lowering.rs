@@ -1,4 +1,4 @@
-//! A person lowers a group twice, or in the middle of a replacement.
+//! A person lowers a group in AWS: once, twice, or in the middle of a replacement.
 
 use super::*;
 
@@ -34,6 +34,20 @@ impl World {
         self.assert_quiet();
         assert!(self.rolled_to("prod-0").is_empty());
     }
+}
+
+#[test]
+fn a_release_that_a_person_takes_out_of_dev_reaches_nobody_else() {
+    let w = cluster_wide().start();
+    w.fleet(&[("dev", "soak: 1h"), ("prod", "")], &[DEV, "dev-1", "prod-0"]);
+    w.publish(R1);
+    [DEV, "dev-1"].iter().for_each(|name| w.wait_runs(name, R1));
+    w.lower(&id(DEV), R0);
+    w.wait_says(DEV, "Drifted", LOWERED);
+
+    w.delete(DEV);
+    w.wait_gone(DEV);
+    w.assert_prod_is_spared();
 }
 
 #[test]

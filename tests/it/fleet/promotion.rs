@@ -66,24 +66,6 @@ fn a_release_goes_on_once_the_group_that_failed_has_taken_it() {
 }
 
 #[test]
-fn a_release_that_a_person_takes_out_of_dev_reaches_nobody_else() {
-    let w = cluster_wide().start();
-    w.fleet(&[("dev", "soak: 1h"), ("prod", "")], &["dev-0", "dev-1", "prod-0"]);
-    w.publish(R1);
-    ["dev-0", "dev-1"].iter().for_each(|name| w.wait_runs(name, R1));
-    w.aws.start_roll(&id("dev-0"), json!({"releaseVersion": R0})).unwrap();
-    w.wait_says("dev-0", "Drifted", "someone has lowered");
-
-    w.delete("dev-0");
-    w.wait_gone("dev-0");
-    w.plan(&[("dev", ""), ("prod", "")]);
-    w.wait_for(PLAN, is_current);
-    w.wait_says("prod-0", "WaitingForStage", "has failed in the stage dev");
-    w.assert_quiet();
-    assert!(w.rolled_to("prod-0").is_empty());
-}
-
-#[test]
 fn writing_the_old_release_in_staging_stops_the_new_one_before_the_roll_down_has_ended() {
     let w = cluster_wide().start();
     w.fleet(&[("dev", ""), ("staging", "soak: 1h"), ("prod", "")], &["dev-0", "staging-0", "prod-0"]);
