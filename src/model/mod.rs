@@ -1,6 +1,7 @@
 //! Node groups as Paddock thinks of them. Nothing here knows a client.
 
 pub mod ami;
+pub mod arn;
 mod blocks;
 pub mod checks;
 pub mod crd;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Comparer, Difference};
 use crate::model::ami::Family;
-use crate::model::{Config, Desired, Field, Group, RemoteAccess, TemplateRef};
+use crate::model::{Config, Desired, Field, Group, RemoteAccess, TemplateRef, arn};
 
 impl Comparer<'_> {
     /// In the order of the field table, on which the name of a successor depends.
@@ -58,6 +58,15 @@ pub fn immutable_field(field: Field, desired: &Desired, live: &Config) -> Option
     let (wanted, has_template) = (&desired.config, live.launch_template.is_some());
     let both = |show: fn(&Config) -> Option<String>| (show(live), show(wanted));
     let ((from, to), may_be_absent) = match field {
+        Field::NodeRoleArn
+            if live
+                .node_role_arn
+                .as_ref()
+                .zip(wanted.node_role_arn.as_ref())
+                .is_some_and(|(live, wanted)| arn::is_same_role(live, wanted)) =>
+        {
+            return None;
+        }
         Field::NodeRoleArn => (both(|config| config.node_role_arn.clone()), false),
         Field::SubnetIds => (both(|config| sorted(config.subnet_ids.as_ref())), false),
         Field::InstanceTypes => (both(|config| sorted(config.instance_types.as_ref())), has_template),

@@ -2,7 +2,7 @@
 
 use crate::api::node_group::{AdoptionPolicy, ManagementPolicy};
 use crate::api::{Hold, NodeGroupSpec, Reason, tag};
-use crate::model::Group;
+use crate::model::{Group, arn};
 
 /// A tag that was merely removed from a group that we `recorded` changes nothing.
 pub fn is_ours(group: &Group, owner: &str, recorded_arn: Option<&str>) -> bool {
@@ -50,10 +50,23 @@ impl Claim<'_> {
                 let message = format!("{id} exists, and the ProviderConfig does not set allowAdoption: true");
                 return Err(Reason::NotAllowed.because(message));
             }
-            _ => return Ok(()),
+            _ => return self.check_account(),
         };
         let whose = owner.map_or_else(|| format!("has no tag {}", tag::OWNER), |owner| format!("is owned by {owner}"));
         Err(Reason::NotOwned.because(format!("{id} exists and {whose}: {way_out}")))
+    }
+
+    /// EKS takes no role of another account, so such a spec means a namesake there.
+    fn check_account(&self) -> Result<(), Hold> {
+        let roles = [&self.group.config.node_role_arn, &self.spec.for_provider.node_role_arn];
+        match roles.map(|role| role.as_deref().and_then(arn::account)) {
+            [Some(live), Some(written)] if live != written => Err(Reason::NotOwned.because(format!(
+                "{} exists in the account {live}, but nodeRoleArn is in {written}: set a providerConfigRef that \
+                 reaches that account, or correct the role",
+                self.group.id
+            ))),
+            _ => Ok(()),
+        }
     }
 }
 
