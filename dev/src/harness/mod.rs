@@ -25,7 +25,7 @@ pub use self::{
     process::{Process, Scratch, clean_command, free_port},
     proxy::{ProxiedRequest, Proxy},
     relay::Relay,
-    tools::{python_with, tool},
+    tools::{package, python_with, tool},
 };
 
 /// How long anything is waited for. It is generous, since only a failure waits it out.

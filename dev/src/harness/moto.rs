@@ -24,8 +24,12 @@ impl Moto {
     pub const ACCOUNT: &str = "123456789012";
 
     pub fn start() -> Result<Self> {
+        Self::start_as(Self::ACCOUNT)
+    }
+
+    pub fn start_as(account: &str) -> Result<Self> {
         let (scratch, port) = (Scratch::new()?, free_port()?);
-        let mut process = spawn(scratch.path(), port)?;
+        let mut process = spawn(scratch.path(), port, account)?;
         let listening = || TcpStream::connect(("127.0.0.1", port)).is_ok();
         let started = poll(|| listening().then_some(true).or_else(|| process.exit_status().map(|_| false)));
         ensure!(started == Some(true), "moto did not start:\n{}", process.log_tail(20));
@@ -97,8 +101,9 @@ impl Moto {
     }
 }
 
-fn spawn(folder: &Path, port: u16) -> Result<Process> {
+fn spawn(folder: &Path, port: u16, account: &str) -> Result<Process> {
     let mut command = clean_command(python_with(&[PACKAGE])?.join("moto_server"), folder);
     command.args(["--host", "127.0.0.1", "--port", &port.to_string()]).env("MOTO_EC2_LOAD_DEFAULT_AMIS", "false");
+    command.env("MOTO_ACCOUNT_ID", account);
     Process::spawn(&mut command, &folder.join("moto.log"))
 }

@@ -50,6 +50,11 @@ pub fn tool(name: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// Where a pinned conda-forge package, such as `opentofu=1.11.5`, is installed.
+pub fn package(name: &str) -> Result<PathBuf> {
+    cached(name, |prefix| install_conda(name, prefix)).with_context(|| format!("could not install {name}"))
+}
+
 /// The `bin` folder of a virtual environment with these pinned PyPI packages, such as `moto[server]==5.2.7`.
 pub fn python_with(packages: &[&str]) -> Result<PathBuf> {
     let wanted = packages.join(" ");

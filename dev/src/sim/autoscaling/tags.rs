@@ -38,17 +38,20 @@ pub(super) fn delete(region: &mut Region, request: &Value) -> Result {
 }
 
 pub(super) fn describe(region: &Region, request: &Value) -> Result {
-    let mut names = None;
+    let (mut names, mut keys) = (None, None);
     for filter in request["Filters"].items() {
         let name = &filter["Name"];
-        refuse_if!(name != "auto-scaling-group", INVALID, "The simulator has no filter {name}");
-        names = Some(filter["Values"].texts());
+        refuse_if!(name != "auto-scaling-group" && name != "key", INVALID, "The simulator has no filter {name}");
+        *(if name == "key" { &mut keys } else { &mut names }) = Some(filter["Values"].texts());
     }
     let mut names = names.unwrap_or_else(|| region.scaling_groups.keys().map(String::as_str).collect());
     names.sort_unstable();
     let mut found = Vec::new();
     for name in names {
         for (key, (value, propagates)) in region.scaling_groups.get(name).into_iter().flat_map(|group| &group.tags) {
+            if keys.as_ref().is_some_and(|keys| !keys.contains(&key.as_str())) {
+                continue;
+            }
             found.push(json!({
                 "ResourceId": name,
                 "ResourceType": "auto-scaling-group",
