@@ -1,6 +1,6 @@
 //! `paddock convert`: other tools' node groups in, NodeGroups out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -8,7 +8,8 @@ use anyhow::Context;
 
 use super::output::{self, Tone};
 use crate::aws::{self, Aws, DeployedStack};
-use crate::convert::{self, Level, Object, Options, Remark};
+use crate::controller::options::object_name;
+use crate::convert::{self, Conversion, Level, Object, Options, Place, Remark};
 use crate::input::{self, yaml};
 use crate::model::checks::Problem;
 use crate::ports::cloud::Access;
@@ -22,9 +23,15 @@ pub struct Args {
     /// A deployed CloudFormation stack that gives the parameters and physical names, and without PATH the template
     #[arg(long, value_name = "NAME")]
     stack: Option<String>,
-    /// The stack's region [default: that of the AWS profile or AWS_REGION]
-    #[arg(long, requires = "stack")]
+    /// The region of groups whose source names none, and of the stack [default for a stack: AWS_REGION, or the profile's]
+    #[arg(long, value_name = "NAME")]
     region: Option<String>,
+    /// The ProviderConfig to write into the manifests
+    #[arg(long, value_name = "NAME", value_parser = object_name)]
+    provider_config: Option<String>,
+    /// Print the blocks that make Terraform let go of the groups, in place of the manifests
+    #[arg(long, conflicts_with = "stack")]
+    let_go: bool,
     #[command(flatten)]
     values: Values,
 }
@@ -59,22 +66,28 @@ impl Values {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut input = input::read(&args.paths);
+    let mut input = input::read_sources(&args.paths);
     let mut known = Vec::new();
     if let Some(name) = &args.stack {
-        let stack = deployed(name, args.region).await?;
+        let stack = deployed(name, args.region.clone()).await?;
         if args.paths.is_empty() {
             input.documents = input::parse(name, stack.template.as_bytes())?;
         }
         known = values_of(stack);
     }
-    let options = args.values.options(known);
+    known.extend(args.region.clone().map(|region| ("AWS::Region".to_owned(), region)));
+    let options = args.values.options(known).at(Place { region: args.region, provider_config: args.provider_config });
     let mut conversion = convert::convert(&input.documents, &options);
+    if args.let_go {
+        return print_let_go(&input.errors, &conversion);
+    }
     conversion.objects.iter_mut().for_each(check);
 
     let documents: Vec<_> = conversion.objects.iter().map(document).collect();
     output::text(&documents.join("---\n"))?;
-    let remarks: Vec<_> = conversion.objects.iter().flat_map(|o| &o.remarks).chain(&conversion.remarks).collect();
+    let mut remarks: Vec<_> = conversion.objects.iter().flat_map(|o| &o.remarks).chain(&conversion.remarks).collect();
+    let mut told = HashSet::new();
+    remarks.retain(|remark| told.insert(remark.about.to_string()));
     remarks.iter().copied().for_each(tell);
     args.values.name_unused(&options);
     let errors: Vec<_> = input.errors.iter().chain(&conversion.errors).collect();
@@ -82,13 +95,30 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let is_incomplete = remarks.iter().any(|remark| remark.level == Level::Incomplete);
     if documents.is_empty() && errors.is_empty() && !is_incomplete {
-        anyhow::bail!("found no node group of CloudFormation, eksctl, Crossplane, ACK or Cluster API to convert");
+        anyhow::bail!(
+            "found no node group of Terraform, CloudFormation, eksctl, Crossplane, ACK, Cluster API or the AWS CLI to convert"
+        );
+    }
+    if !conversion.let_go.is_empty() {
+        let heading = "Once Paddock has taken over, these make Terraform let go (--let-go prints them alone):";
+        output::labelled(Tone::Yellow, heading, "");
+        conversion.let_go.iter().flat_map(|group| group.lines()).for_each(output::remark);
     }
     if !documents.is_empty() {
         let complete = conversion.objects.iter().filter(|object| object.shortcomings().next().is_none()).count();
         output::remark(format_args!("{complete} complete, {} incomplete", documents.len() - complete));
     }
     Ok(output::exit_code(!errors.is_empty(), is_incomplete))
+}
+
+fn print_let_go(unread: &[input::Error], conversion: &Conversion) -> anyhow::Result<ExitCode> {
+    let lines = |lines: Vec<String>| lines.iter().map(|line| output::escape(line) + "\n").collect::<String>();
+    output::text(&conversion.let_go.iter().map(|group| lines(group.lines())).collect::<Vec<_>>().join("\n"))?;
+    conversion.remarks.iter().for_each(tell);
+    let errors: Vec<_> = unread.iter().chain(&conversion.errors).collect();
+    errors.iter().for_each(output::error);
+    anyhow::ensure!(!conversion.let_go.is_empty() || !errors.is_empty(), "found no node group in a Terraform state");
+    Ok(output::exit_code(!errors.is_empty(), conversion.remarks.iter().any(|it| it.level == Level::Incomplete)))
 }
 
 async fn deployed(name: &str, region: Option<String>) -> anyhow::Result<DeployedStack> {

@@ -28,7 +28,7 @@ pub struct Args {
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(args.old != args.new || args.old.as_os_str() != "-", "only one side can be standard input");
     let options = args.values.options(Vec::new());
-    let inputs = [args.old, args.new].map(|path| input::read(&[path]));
+    let inputs = [args.old, args.new].map(|path| input::read_sources(&[path]));
     let [old, new] = inputs.each_ref().map(|input| convert::convert(&input.documents, &options));
     let errors: Vec<_> = inputs.iter().flat_map(|input| &input.errors).chain(&old.errors).chain(&new.errors).collect();
     if !errors.is_empty() {

@@ -12,6 +12,8 @@ use crate::model::Field::{LaunchTemplateData, NodeRoleArn, RemoteAccess, SubnetI
 const MAX_GROUP_NAME: usize = 64;
 const MAX_CLUSTER_NAME: usize = 100;
 const SIZE_OWNER: &str = "cluster.x-k8s.io/replicas-managed-by";
+const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
+const PAUSED: &str = "cluster.x-k8s.io/paused";
 
 type Respell = fn(&Value) -> Value;
 
@@ -31,7 +33,15 @@ impl Index {
             let object = kubernetes::read(&document.root, Some(options));
             Some((key(document.kind(), &object.at("metadata.namespace"), &object.at(name)), object))
         };
-        Self(documents.iter().filter_map(entry).collect())
+        let mut objects: HashMap<_, _> = documents.iter().filter_map(entry).collect();
+        // Without its Cluster, a control plane is found by the label that Cluster API gives it.
+        let planes = objects
+            .iter()
+            .filter(|([kind, ..], it)| kind == "AWSManagedControlPlane" && !cluster_label(it).is_absent());
+        let labelled =
+            planes.map(|(_, it)| (key(CLUSTER_LABEL, &it.at("metadata.namespace"), &cluster_label(it)), it.clone()));
+        objects.extend(labelled.collect::<Vec<_>>());
+        Self(objects)
     }
 
     fn get(&self, kind: &str, namespace: &Value, name: &Value) -> Value {
@@ -39,16 +49,28 @@ impl Index {
     }
 }
 
+fn cluster_label(object: &Value) -> Value {
+    object.at("metadata.labels").entry(CLUSTER_LABEL).map(|label| label.value.clone()).unwrap_or_default()
+}
+
 fn key(kind: &str, namespace: &Value, name: &Value) -> [String; 3] {
     [kind.to_owned(), namespace.to_string(), name.to_string()]
 }
 
-pub fn convert(document: &Document, index: &Index, context: &mut Context<'_>) {
+pub fn convert(document: &Document, context: &mut Context<'_>) {
     let object = kubernetes::read(&document.root, Some(context.options));
     let (namespace, name) = (object.at("metadata.namespace"), object.at("metadata.name"));
+    let index = context.cluster_api;
     let pool = index.get("MachinePool", &namespace, &name);
-    let cluster = index.get("Cluster", &namespace, &pool.at("spec.clusterName"));
-    let control_plane = index.get("AWSManagedControlPlane", &namespace, &cluster.at("spec.controlPlaneRef.name"));
+    let cluster_name =
+        pool.field("spec.clusterName").map_or_else(|| cluster_label(&object), |field| field.value.clone());
+    let cluster = index.get("Cluster", &namespace, &cluster_name);
+    let control_plane = match cluster.at("spec.controlPlaneRef.name") {
+        Value::Absent => index.get(CLUSTER_LABEL, &namespace, &cluster_name),
+        name => index.get("AWSManagedControlPlane", &namespace, &name),
+    };
+    let is_paused = cluster.at("spec.paused").is_true()
+        || [&object, &pool].iter().any(|it| it.at("metadata.annotations").entry(PAUSED).is_some());
 
     let mut draft = kubernetes::start(document, Format::ClusterApi, context);
     let namespace = Some(namespace).filter(|namespace| !namespace.is_absent());
@@ -66,11 +88,12 @@ pub fn convert(document: &Document, index: &Index, context: &mut Context<'_>) {
         let message = "its Cluster or AWSManagedControlPlane, which give the cluster and region, is not in the input";
         draft.remark(Level::Note, draft.span, message);
     }
-    draft.derive("spec.forProvider.region", control_plane.at("spec.region"));
+    carry_place(&mut draft, &control_plane);
     carry_template(&mut draft);
     kubernetes::carry_metadata(&mut draft, &[]);
     carry_pool(&mut draft, &pool, object.field("spec.awsLaunchTemplate").is_some());
     carry_spec(&mut draft, &control_plane);
+    kubernetes::settle_size_policy(&mut draft, !is_paused);
     context.done.objects.push(draft.finish());
 }
 
@@ -85,7 +108,23 @@ fn generated_name(draft: &mut Draft<'_>, owner: &Value, namespace: Option<Value>
     Some(Value::concat([namespace, "_".into(), name])).filter(|name| name.as_text().is_none_or(|t| t.len() < limit))
 }
 
+fn carry_place(draft: &mut Draft<'_>, control_plane: &Value) {
+    draft.corroborate("region", &control_plane.at("spec.region"));
+    // A node's ID is `aws:///eu-north-1a/i-…`.
+    let nodes = draft.peek("spec.providerIDList");
+    let zone = nodes.items().iter().find_map(|id| id.as_text()?.strip_prefix("aws:///")?.split('/').next());
+    let region = zone.and_then(|zone| zone.get(..=zone.find(|letter: char| letter.is_ascii_digit())?));
+    draft.corroborate("region", &region.map(Value::from).unwrap_or_default());
+
+    let [kind, name] = ["kind", "name"].map(|part| control_plane.at("spec.identityRef").at(part));
+    if !name.is_absent() && kind.as_text() != Some("AWSClusterControllerIdentity") {
+        draft.need_provider_config(&name.to_string(), &format!("its control plane's identityRef is the {kind} {name}"));
+    }
+}
+
 fn carry_template(draft: &mut Draft<'_>) {
+    draft
+        .leave_unmanaged(&["launchTemplate.version"], "status has the newest version, which the group may not run yet");
     if let Some(id) = draft.take("status.launchTemplateID") {
         draft.put("spec.forProvider.launchTemplate.id", &id);
         draft.carry("status.launchTemplateVersion", "spec.forProvider.launchTemplate.version");
@@ -110,6 +149,7 @@ fn carry_pool(draft: &mut Draft<'_>, pool: &Value, has_template: bool) {
     if pool.at("metadata.annotations").entry(SIZE_OWNER).is_some_and(|owner| owner.value.as_text() != Some("false")) {
         draft.leave_size_alone();
     }
+    draft.remember("the MachinePool's failureDomains", &pool.at("spec.failureDomains"), Some(SubnetIds));
     let version = pool.at("spec.template.spec.version");
     let why = match version.as_text() {
         _ if version.is_absent() => return,
@@ -139,6 +179,7 @@ fn carry_spec(draft: &mut Draft<'_>, control_plane: &Value) {
     ] {
         draft.carry(&format!("spec.{from}"), &format!("spec.forProvider.{to}"));
     }
+    draft.take("spec.providerIDList");
     let respelt: [(_, _, Respell); 3] = [
         ("instanceType", "instanceTypes", |one| Value::list([one.clone()])),
         ("capacityType", "capacityType", as_eks_spells_it),
@@ -155,7 +196,6 @@ fn carry_spec(draft: &mut Draft<'_>, control_plane: &Value) {
         (&["availabilityZones", "availabilityZoneSubnetType"], Some(SubnetIds), "the group keeps its subnets"),
         (&["remoteAccess"], Some(RemoteAccess), "Cluster API adds to it from the cluster, and the group keeps it"),
         (&["lifecycleHooks"], None, "the Auto Scaling group keeps its hooks"),
-        (&["providerIDList"], None, "it only lists the present nodes"),
     ] {
         fields.iter().for_each(|field| draft.omit(&format!("spec.{field}"), affects, why));
     }

@@ -3,10 +3,11 @@
 use serde_json::{Value as Json, json};
 
 use super::draft::Draft;
+pub use super::draft::OWN_PROVIDER_CONFIG;
 use super::kubernetes::{self, annotation};
-use super::schema::{Renames, Schema, field_of, literal_of};
+use super::schema::{Renames, field_named, literal_of};
 use super::value::{Field, Value};
-use super::{Context, Format, Level};
+use super::{Context, Format, Level, echoes};
 use crate::api::annotation::{EXTERNAL_NAME, PAUSED};
 use crate::input::Document;
 use crate::model::{self, Effect};
@@ -46,7 +47,6 @@ pub const DISPENSABLE: [(&str, Option<model::Field>, &str); 8] = [
     ("spec.providerConfigRef.policy", None, "Paddock always waits for a ProviderConfig"),
 ];
 
-pub const OWN_PROVIDER_CONFIG: &str = "Paddock needs a ProviderConfig of its own by that name";
 pub const ONLY_AT_CREATION: &str = "it applied only at creation, and Paddock would enforce it";
 
 pub fn is_node_group(document: &Document) -> bool {
@@ -55,28 +55,60 @@ pub fn is_node_group(document: &Document) -> bool {
 
 pub fn convert(document: &Document, context: &mut Context<'_>) {
     let mut draft = kubernetes::start(document, Format::Crossplane, context);
-    let own_name =
-        document.root.entry("metadata").and_then(|metadata| metadata.value.entry("name")).map(|name| Field {
-            key: "metadata.name".into(),
-            value: kubernetes::read(&name.value, Some(context.options)),
-            span: name.key.span,
-        });
-    match annotation(&draft, EXTERNAL_NAME).or(own_name) {
-        Some(mut name) => {
-            if let Some(text) = name.value.as_text() {
-                name.value = model::halves(text).1.into();
-            }
-            draft.put("spec.forProvider.nodeGroupName", &name);
-        }
-        None => draft.derive("spec.forProvider.nodeGroupName", context.options.lookup("nodeGroupName")),
-    }
+    let own_name = document.root.get("metadata").map(|it| kubernetes::read(it, Some(context.options)).at("name"));
+    let external_name =
+        annotation(&draft, EXTERNAL_NAME).map(|field| field.value).filter(|it| it.as_text() != Some(""));
+    let observed = draft.peek("status.atProvider");
+    let is_paused = annotation(&draft, PAUSED[1]).is_some_and(|field| field.value.is_true());
     carry_all(&mut draft);
+    replace_selectors_that_need_an_owner(&mut draft, &observed);
+
+    match external_name {
+        Some(name) if name.as_text().is_none() => draft.corroborate("nodeGroupName", &name),
+        name => draft.identify(&name.unwrap_or_default()),
+    }
+    for id in ["arn", "nodeGroupArn", "id"] {
+        draft.identify(&observed.at(id));
+    }
+    for field in ["region", "clusterName"] {
+        draft.corroborate(field, &observed.at(field));
+    }
+    if draft.manifest["spec"]["forProvider"].get("nodeGroupName").is_none() {
+        draft.corroborate("nodeGroupName", &own_name.unwrap_or_default());
+    }
+    draft.ask_for("nodeGroupName", context.options);
+
+    let sizes = only_block(observed.at("scalingConfig"));
+    let written = draft.manifest["spec"]["forProvider"]["scalingConfig"]["desiredSize"].to_string();
+    let has_moved = sizes.at("desiredSize").as_text().is_some_and(|size| size != written);
+    kubernetes::settle_size_policy(&mut draft, !is_paused && !has_moved);
+    context.done.objects.push(draft.finish());
+}
+
+/// An exported object's status has what such a selector found.
+fn replace_selectors_that_need_an_owner(draft: &mut Draft<'_>, observed: &Value) {
     let fields = draft.manifest["spec"]["forProvider"].clone();
     for name in selectors_that_need_an_owner(&fields) {
-        let message = format!("{name} has matchControllerRef, and this object has no owner; convert the Composition");
-        draft.remark(Level::Incomplete, document.root.nearest("spec.forProvider").0, message);
+        let literal = literal_of(name).unwrap_or_default();
+        let found = observed.at(&literal);
+        let is_in_arn =
+            literal == "clusterName" && ["arn", "nodeGroupArn"].iter().any(|it| observed.field(it).is_some());
+        if fields.get(name).is_some() && (is_in_arn || !found.is_absent()) {
+            draft.unset(&format!("spec.forProvider.{name}"));
+            draft.corroborate(&literal, &found);
+            let message = format!("{name} has matchControllerRef, so what it found in status stands in for it");
+            draft.remark(Level::Note, draft.span, message);
+        } else {
+            let message =
+                format!("{name} has matchControllerRef, and this object has no owner; convert the Composition");
+            draft.remark(Level::Incomplete, draft.span, message);
+        }
     }
-    context.done.objects.push(draft.finish());
+}
+
+/// Some providers write a block as a list of one.
+fn only_block(value: Value) -> Value {
+    if let [only] = value.items() { only.clone() } else { value }
 }
 
 /// All but the group's name.
@@ -91,10 +123,11 @@ pub fn carry_all(draft: &mut Draft<'_>) {
     draft.carry("spec.forProvider.updateConfig.force", "spec.forProvider.forceUpdateVersion");
     kubernetes::carry_users_keys(draft, "spec.forProvider.tags", "spec.forProvider.tags", &[]);
     draft.carry("spec.forProvider", "spec.forProvider");
-    kubernetes::drop_echoes(draft);
+    echoes::drop(draft);
 }
 
 fn carry_policies(draft: &mut Draft<'_>) {
+    draft.remember("spec.deletionPolicy", &draft.peek("spec.deletionPolicy"), None);
     if draft.peek("spec.deletionPolicy").as_text() == Some("Orphan") {
         draft.take("spec.deletionPolicy");
     }
@@ -119,22 +152,20 @@ fn carry_policies(draft: &mut Draft<'_>) {
 
 /// True for a field of `initProvider` that cannot have changed since the group was created.
 pub fn is_immutable(name: &str) -> bool {
-    let ours = Schema::root().at("spec.forProvider").and_then(|schema| schema.field(name, RENAMES));
-    let field = ours.and_then(|(name, _)| field_of(name));
-    field.is_some_and(|field| field.effect() == Effect::Replaces && field != model::Field::LaunchTemplate)
+    field_named(name, RENAMES)
+        .is_some_and(|field| field.effect() == Effect::Replaces && field != model::Field::LaunchTemplate)
 }
 
 fn carry_initial_values(draft: &mut Draft<'_>) {
     let Some(initial) = draft.take("spec.initProvider") else { return };
-    let block = |value: Value| if let [only] = value.items() { only.clone() } else { value };
-    let is_size_enforced = !block(draft.peek("spec.forProvider.scalingConfig")).at("desiredSize").is_absent();
+    let is_size_enforced = !only_block(draft.peek("spec.forProvider.scalingConfig")).at("desiredSize").is_absent();
     for field in initial.value.fields() {
         let name = field.key.to_string();
         let path = format!("spec.initProvider.{name}");
         if is_immutable(&name) {
             draft.put("spec.forProvider", &Field { value: Value::map([field.clone()]), ..initial.clone() });
         } else if name == "scalingConfig" {
-            for size in block(field.value.clone()).fields() {
+            for size in only_block(field.value.clone()).fields() {
                 let named = Field { key: format!("{path}.{}", size.key).into(), ..size.clone() };
                 if size.key.as_text() == Some("desiredSize") && !is_size_enforced {
                     draft.put("spec.forProvider.scalingConfig.desiredSize", &named);

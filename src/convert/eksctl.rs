@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use serde_json::json;
+
 use super::draft::Draft;
 use super::value::{Field, Value};
 use super::{Context, Format, Level, kubernetes};
@@ -10,7 +12,7 @@ use crate::model::Field::{AmiType, InstanceTypes, LaunchTemplateData, NodeRoleAr
 use crate::model::ami::Family;
 
 const DEFAULT_INSTANCE_TYPE: &str = "m5.large";
-const DEFAULT_SIZE: &str = "2";
+const ONLY_AT_CREATION: &str = "eksctl upgrade does not update the file, so the group may run another by now";
 const NAME_KEY: &str = "alpha.eksctl.io/nodegroup-name";
 
 /// What eksctl writes into the launch template that it generates.
@@ -43,15 +45,18 @@ const IN_TEMPLATE: [&str; 26] = [
     "volumeType",
 ];
 
+/// The IDs under one kind of `vpc.subnets`, by name. One that eksctl creates has none.
+type Subnets = HashMap<String, Value>;
+
 pub fn convert(document: &Document, context: &mut Context<'_>) {
     let options = context.options;
     let read = |node: &Node| kubernetes::read(node, Some(options));
     let section = |path: &str| document.root.at(path).map(read).unwrap_or_default();
     let groups = |key: &str| document.root.get(key).map(Node::items).unwrap_or_default();
     let metadata = section("metadata");
-    let known_subnets = [section("vpc.subnets.private"), section("vpc.subnets.public")];
-    let subnets = known_subnets.iter().flat_map(Value::fields).map(|row| (row.key.to_string(), row.value.at("id")));
-    let subnets: HashMap<_, _> = subnets.filter(|(_, id)| !id.is_absent()).collect();
+    let [private, public] = ["vpc.subnets.private", "vpc.subnets.public"].map(|path| -> Subnets {
+        section(path).fields().iter().map(|row| (row.key.to_string(), row.value.at("id"))).collect()
+    });
 
     for node in groups("nodeGroups") {
         let name = node.text_at("name").unwrap_or("nodeGroups");
@@ -73,16 +78,18 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
         if let Some(region) = metadata.field("region") {
             draft.put("spec.forProvider.region", region);
         }
+        draft.leave_unmanaged(&["launchTemplate.version"], ONLY_AT_CREATION);
         carry_metadata(&mut draft, &cluster.value, &name.value, &metadata.at("tags"));
         carry_sizes(&mut draft);
         carry_instances(&mut draft);
+        let has_efa = draft.peek("efaEnabled").is_true();
         carry_template(&mut draft, &cluster.value, &name.value);
         carry_role(&mut draft);
-        carry_subnets(&mut draft, &subnets);
+        carry_subnets(&mut draft, &private, &public, has_efa);
         for field in ["releaseVersion", "updateConfig", "nodeRepairConfig"] {
             draft.carry(field, &format!("spec.forProvider.{field}"));
         }
-        draft.carry("propagateASGTags", "spec.autoscalerHints");
+        carry_scaling_group_tags(&mut draft);
         draft.omit("asgSuspendProcesses", None, "the Auto Scaling group keeps what it has");
         context.done.objects.push(draft.finish());
     }
@@ -115,20 +122,30 @@ fn taint(field: &Field) -> Value {
     Value::record(field.span, [("key", field.key.clone()), ("value", value), ("effect", effect)])
 }
 
+/// eksctl's defaults for a size say nothing of a group that has been scaled since.
 fn carry_sizes(draft: &mut Draft<'_>) {
-    let [min, max, desired] = ["minSize", "maxSize", "desiredCapacity"].map(|name| draft.take(name));
-    if min.is_none() || max.is_none() {
-        let message = "eksctl's defaults stand in for minSize or maxSize; correct them if it was scaled since";
-        draft.remark(Level::Note, draft.span, message);
-    }
-    let text = |text: &str| Field { key: "size".into(), value: text.into(), span: draft.span };
-    let min = min.or_else(|| desired.clone()).unwrap_or_else(|| text(DEFAULT_SIZE));
-    let desired = desired.unwrap_or_else(|| min.clone());
-    let max = max.unwrap_or_else(|| if desired.value.as_text() == Some("0") { text("1") } else { desired.clone() });
-    for (name, size) in [("minSize", min), ("maxSize", max), ("desiredSize", desired)] {
-        draft.put(&format!("spec.forProvider.scalingConfig.{name}"), &size);
+    let missing: Vec<_> = ["minSize", "maxSize"].into_iter().filter(|name| draft.peek(name).is_absent()).collect();
+    let message = match missing.as_slice() {
+        [] => "eksctl scale does not update the file, so check minSize and maxSize with paddock plan".to_owned(),
+        _ => format!("the file gives no {}, so the group keeps what it has", missing.join(" or ")),
+    };
+    draft.remark(Level::Note, draft.span, message);
+    for (from, to) in [("minSize", "minSize"), ("maxSize", "maxSize"), ("desiredCapacity", "desiredSize")] {
+        draft.carry(from, &format!("spec.forProvider.scalingConfig.{to}"));
     }
     draft.leave_size_alone();
+}
+
+/// eksctl copies the group's tags to the Auto Scaling group, beside hints for its labels and taints.
+fn carry_scaling_group_tags(draft: &mut Draft<'_>) {
+    draft.carry("propagateASGTags", "spec.autoscalerHints");
+    if draft.manifest["spec"]["autoscalerHints"] == true {
+        let tags = draft.manifest["spec"]["forProvider"]["tags"].as_object().into_iter().flatten();
+        let mut tags: Vec<_> =
+            tags.map(|(key, value)| json!({"key": key, "value": value, "propagateAtLaunch": false})).collect();
+        tags.sort_by_cached_key(|tag| tag["key"].to_string());
+        draft.set("spec.forProvider.autoScalingGroupTags", tags);
+    }
 }
 
 fn carry_instances(draft: &mut Draft<'_>) {
@@ -144,19 +161,26 @@ fn carry_instances(draft: &mut Draft<'_>) {
         draft.set("spec.forProvider.capacityType", if is_block { "CAPACITY_BLOCK" } else { "SPOT" });
     }
 
-    let one = draft.take("instanceType").map(|one| Field { value: Value::list([one.value.clone()]), ..one });
-    match draft.take("instanceTypes").or(one) {
+    let one = draft
+        .take("instanceType")
+        .filter(|one| one.value.as_text() != Some(""))
+        .map(|one| Field { value: Value::list([one.value.clone()]), ..one });
+    let several = draft.take("instanceTypes").filter(|types| !matches!(&types.value, Value::List(it) if it.is_empty()));
+    if let Some(one) = one.as_ref().filter(|_| several.is_some()) {
+        draft.leave_out(Level::Note, one, Some(InstanceTypes), "instanceTypes takes its place");
+    }
+    match several.or(one) {
         Some(types) if is_block => {
             draft.leave_out(Level::Note, &types, Some(InstanceTypes), "a capacity block's is in the launch template");
         }
         Some(types) => draft.put("spec.forProvider.instanceTypes", &types),
-        None if is_block || ["launchTemplate", "instanceSelector"].iter().any(|key| !draft.peek(key).is_absent()) => {}
+        None if is_block || ["launchTemplate", "instanceSelector"].iter().any(|key| is_set(&draft.peek(key))) => {}
         None => draft.set("spec.forProvider.instanceTypes", vec![DEFAULT_INSTANCE_TYPE]),
     }
     draft.omit("instanceSelector", Some(InstanceTypes), "the group keeps the types that eksctl chose");
 
     // eksctl's default family has changed over the years, so none is assumed.
-    let has_own_image = ["ami", "launchTemplate"].iter().any(|key| !draft.peek(key).is_absent());
+    let has_own_image = ["ami", "launchTemplate"].iter().any(|key| is_set(&draft.peek(key)));
     match draft.peek("amiFamily").as_text().and_then(family) {
         Some(family) if !has_own_image => {
             draft.take("amiFamily");
@@ -164,6 +188,11 @@ fn carry_instances(draft: &mut Draft<'_>) {
         }
         _ => draft.omit("amiFamily", Some(AmiType), "the group keeps the image that it has"),
     }
+}
+
+/// `eksctl --dry-run` writes what is unset as `""` or `{}`.
+fn is_set(value: &Value) -> bool {
+    !matches!(value.to_string().as_str(), "" | "{}") && !value.is_absent()
 }
 
 fn family(name: &str) -> Option<Family> {
@@ -182,15 +211,8 @@ fn carry_template(draft: &mut Draft<'_>, cluster: &Value, name: &Value) {
 }
 
 fn carry_role(draft: &mut Draft<'_>) {
-    match draft.take("iam.instanceRoleARN") {
-        Some(mut role) => {
-            // eksctl takes the path out of a role's ARN.
-            let ends = role.value.as_text().and_then(|arn| Some((arn.split_once('/')?.0, arn.rsplit_once('/')?.1)));
-            if let Some((start, name)) = ends {
-                role.value = format!("{start}/{name}").into();
-            }
-            draft.put("spec.forProvider.nodeRoleArn", &role);
-        }
+    match draft.take("iam.instanceRoleARN").filter(|role| is_set(&role.value)) {
+        Some(role) => draft.put("spec.forProvider.nodeRoleArn", &role),
         None => draft.remark(Level::Note, draft.span, "eksctl made the role; add nodeRoleArn to allow a re-creation"),
     }
     draft.omit("iam.instanceRoleName", Some(NodeRoleArn), "the group keeps its role");
@@ -200,17 +222,24 @@ fn carry_role(draft: &mut Draft<'_>) {
 }
 
 /// eksctl takes a subnet's ID, or its name under `vpc.subnets`.
-fn carry_subnets(draft: &mut Draft<'_>, by_name: &HashMap<String, Value>) {
+fn carry_subnets(draft: &mut Draft<'_>, private: &Subnets, public: &Subnets, has_efa: bool) {
+    let is_private = draft.peek("privateNetworking").is_true();
+    // eksctl lets a private group fall back on a public subnet, and never the reverse.
+    let id_of = |name: &Value| {
+        let found = private.get(&name.to_string()).filter(|_| is_private).or(public.get(&name.to_string()));
+        found.filter(|id| !id.is_absent()).unwrap_or(name).clone()
+    };
     let why = "the group keeps the subnets that eksctl chose; add subnetIds to allow a re-creation";
     if draft.peek("availabilityZones").is_absent()
         && let Some(mut subnets) = draft.take("subnets")
     {
         if let Value::List(names) = &subnets.value {
-            subnets.value =
-                Value::list(names.iter().map(|name| by_name.get(&name.to_string()).unwrap_or(name).clone()));
+            subnets.value = Value::list(names.iter().map(id_of));
         }
         let is_name = |subnet: &Value| subnet.as_text().is_some_and(|text| !text.starts_with("subnet-"));
-        if subnets.value.items().iter().any(is_name) {
+        // With EFA, eksctl picks one of them.
+        let is_narrowed = has_efa && subnets.value.items().len() > 1;
+        if is_narrowed || subnets.value.items().iter().any(is_name) {
             draft.leave_out(Level::Note, &subnets, Some(SubnetIds), why);
         } else {
             draft.put("spec.forProvider.subnetIds", &subnets);

@@ -30,12 +30,64 @@ const TOOL_KEYS: [&str; 8] = [
     "kubectl.kubernetes.io/",
 ];
 
+/// Labels and annotations that start so say who applied the old object. Copied, they would have the new one pruned.
+const TRACKING_KEYS: [&str; 17] = [
+    "app.kubernetes.io/instance",
+    "app.kubernetes.io/managed-by",
+    "applyset.kubernetes.io/",
+    "argocd.argoproj.io/installation-id",
+    "argocd.argoproj.io/instance",
+    "argocd.argoproj.io/tracking-id",
+    "config.k8s.io/",
+    "config.kubernetes.io/origin",
+    "helm.sh/chart",
+    "helm.toolkit.fluxcd.io/name",
+    "kapp.k14s.io/",
+    "kro.run/",
+    "kustomize.toolkit.fluxcd.io/checksum",
+    "kustomize.toolkit.fluxcd.io/name",
+    "meta.helm.sh/",
+    "objectset.rio.cattle.io/",
+    "topology.cluster.x-k8s.io/",
+];
+
+/// The old tool's annotations that decide what becomes of the group, and that `diff` therefore compares.
+const STEERING_KEYS: [&str; 6] = [
+    "crossplane.io/paused",
+    "cluster.x-k8s.io/paused",
+    "services.k8s.aws/adoption-policy",
+    "services.k8s.aws/deletion-policy",
+    "services.k8s.aws/endpoint-url",
+    "eks.services.k8s.aws/desired-size-managed-by",
+];
+
+/// At these keys a variable's default does not stand in for it: a wrong one means another group, or fewer nodes.
+const NEVER_ASSUMED: [&str; 13] = [
+    "amiVersion",
+    "clusterName",
+    "desiredCapacity",
+    "desiredSize",
+    "eksClusterName",
+    "eksNodegroupName",
+    "maxSize",
+    "minSize",
+    "name",
+    "region",
+    "releaseVersion",
+    "replicas",
+    "version",
+];
+
 /// With `variables`, `${NAME}` and `$NAME` in text are names, and otherwise they are text.
 pub fn read(node: &Node, variables: Option<&Options>) -> Value {
+    read_at("", node, variables)
+}
+
+fn read_at(key: &str, node: &Node, variables: Option<&Options>) -> Value {
     match &node.content {
         Content::Scalar { .. } if node.is_null() => Value::Absent,
         Content::Scalar { text, .. } => match (node.to_json(), variables) {
-            (serde_json::Value::String(_), Some(options)) => expand(text, options),
+            (serde_json::Value::String(_), Some(options)) => expand(key, text, options),
             // An unquoted `1.30` was never meant as 1.3.
             _ if text.contains('.') => text.as_ref().into(),
             (serde_json::Value::String(text), None) => text.into(),
@@ -43,21 +95,27 @@ pub fn read(node: &Node, variables: Option<&Options>) -> Value {
         },
         Content::List(items) => Value::list(items.iter().map(|item| read(item, variables))),
         Content::Map(_) => Value::map(node.entries().map(|entry| Field {
-            key: variables.map_or_else(|| entry.name.as_ref().into(), |options| expand(&entry.name, options)),
-            value: read(&entry.value, variables),
+            key: variables.map_or_else(|| entry.name.as_ref().into(), |options| expand("", &entry.name, options)),
+            value: read_at(&entry.name, &entry.value, variables),
             span: entry.key.span,
         })),
     }
 }
 
-fn expand(text: &str, options: &Options) -> Value {
+fn expand(key: &str, text: &str, options: &Options) -> Value {
     let mut pieces = text.split('$');
     let mut parts = vec![pieces.next().unwrap_or_default().into()];
     for piece in pieces {
         match variable(piece) {
             Some((name, default, rest)) => {
-                let value = options.value(name).or(default);
-                parts.extend([value.map_or_else(|| Value::Ref(name.into()), Value::from), rest.into()]);
+                let value = match (options.lookup(name), default) {
+                    (open @ Value::Ref(_), Some(default)) if NEVER_ASSUMED.contains(&key) => {
+                        Value::apply("Default", [open, default.into()])
+                    }
+                    (Value::Ref(_), Some(default)) => default.into(),
+                    (value, _) => value,
+                };
+                parts.extend([value, rest.into()]);
             }
             None => parts.extend(["$".into(), piece.into()]),
         }
@@ -110,11 +168,18 @@ pub fn carry_metadata(draft: &mut Draft<'_>, understood: &[&str]) {
 /// Carries a map without the old controller's own keys.
 pub fn carry_users_keys(draft: &mut Draft<'_>, from: &str, to: &str, understood: &[&str]) {
     let Some(mut map) = draft.take(from) else { return };
-    let is_tools = |field: &Field| TOOL_KEYS.iter().any(|prefix| field.key.to_string().starts_with(prefix));
+    let tracking = if from.starts_with("metadata.") { &TRACKING_KEYS[..] } else { &[] };
+    let is_among = |keys: &[&str], field: &Field| keys.iter().any(|prefix| field.key.to_string().starts_with(prefix));
+    let is_tools = |field: &Field| is_among(&TOOL_KEYS, field) || is_among(tracking, field);
     let (tools, users): (Vec<_>, Vec<_>) = map.value.fields().iter().cloned().partition(is_tools);
-    for Field { key, span, .. } in &tools {
+    for field @ Field { key, value, span } in &tools {
+        if is_among(&STEERING_KEYS, field) {
+            draft.remember(&format!("{from}[{key}]"), value, None);
+        }
         if !understood.contains(&key.as_text().unwrap_or_default()) {
-            draft.remark(Level::Note, *span, format_args!("{from}[{key}] is not carried over: it is the old tool's"));
+            let why =
+                if is_among(tracking, field) { "it says who applied the old object" } else { "it is the old tool's" };
+            draft.remark(Level::Note, *span, format_args!("{from}[{key}] is not carried over: {why}"));
         }
     }
     if !tools.is_empty() {
@@ -123,27 +188,16 @@ pub fn carry_users_keys(draft: &mut Draft<'_>, from: &str, to: &str, understood:
     draft.put(to, &map);
 }
 
-/// An exported object holds what its controller copied back from EKS, some of which EKS refuses in a request.
-pub fn drop_echoes(draft: &mut Draft<'_>) {
-    let fields = &draft.manifest["spec"]["forProvider"];
-    let mut echoes = Vec::new();
-    if fields["launchTemplate"].get("id").is_some() {
-        echoes.push(("launchTemplate.name", "the ID names the template"));
+/// A source whose controller enforces the size does not while it is paused, so an autoscaler may have moved it.
+pub fn settle_size_policy(draft: &mut Draft<'_>, is_enforced: bool) {
+    let spec = &draft.manifest["spec"];
+    if spec["forProvider"]["scalingConfig"].get("desiredSize").is_none() || spec.get("desiredSizePolicy").is_some() {
+        return;
     }
-    if fields["amiType"] == "CUSTOM" {
-        echoes.extend(["version", "releaseVersion"].map(|path| (path, "a custom image decides it")));
-    }
-    if fields.get("launchTemplate").is_some() && fields["diskSize"] == 0 {
-        echoes.push(("diskSize", "the launch template decides it"));
-    }
-    for path in ["updateConfig.maxUnavailable", "updateConfig.maxUnavailablePercentage"] {
-        if fields.pointer(&format!("/{}", path.replace('.', "/"))).is_some_and(|number| number == 0) {
-            echoes.push((path, "0 stands for unset"));
-        }
-    }
-    for (path, why) in echoes {
-        if draft.unset(&format!("spec.forProvider.{path}")).is_some() {
-            draft.remark(Level::Note, draft.span, format_args!("{path} is not carried over: {why}"));
-        }
+    if is_enforced {
+        let message = "desiredSize is enforced, as in the source; if an autoscaler owns the size, take it out";
+        draft.remark(Level::Note, draft.span, message);
+    } else {
+        draft.leave_size_alone();
     }
 }

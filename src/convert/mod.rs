@@ -1,17 +1,22 @@
 //! Other tools' definitions of node groups, as NodeGroups. Nothing here knows a client.
 
 mod ack;
+mod clashes;
 mod cloudformation;
 mod cluster_api;
 mod composition;
 mod crossplane;
+mod described;
 pub mod diff;
 mod draft;
+mod echoes;
 mod eksctl;
 mod kubernetes;
 mod parameters;
 mod schema;
+mod terraform;
 mod value;
+mod wrapped;
 
 pub use self::draft::object_name;
 
@@ -20,7 +25,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value as Json;
 
-use crate::input::{Document, Error, Node};
+use crate::input::{self, Document, Error};
 use crate::model::Field;
 use value::Value;
 
@@ -32,12 +37,25 @@ pub struct Options {
     asked: RefCell<BTreeSet<String>>,
     /// The namespace of objects whose source has none.
     namespace: Option<String>,
+    place: Place,
+}
+
+/// Where the groups are, as far as the user says.
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    /// For groups whose source names none.
+    pub region: Option<String>,
+    pub provider_config: Option<String>,
 }
 
 impl Options {
     /// Of two values for one name, the later wins.
     pub fn new(values: impl IntoIterator<Item = (String, String)>, namespace: Option<String>) -> Self {
-        Self { values: values.into_iter().collect(), asked: RefCell::default(), namespace }
+        Self { values: values.into_iter().collect(), asked: RefCell::default(), namespace, place: Place::default() }
+    }
+
+    pub fn at(self, place: Place) -> Self {
+        Self { place, ..self }
     }
 
     fn value(&self, name: &str) -> Option<&str> {
@@ -66,6 +84,9 @@ pub enum Format {
     Composition,
     Ack,
     ClusterApi,
+    Terraform,
+    /// A reply of `aws eks describe-nodegroup`.
+    Described,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,7 +139,11 @@ pub struct Group {
     pub format: Format,
     /// The source's own name for it, and its place.
     pub origin: Error,
+    /// With all that the source says, where the object's has only what it establishes.
     manifest: Json,
+    /// The paths below `forProvider` that the object leaves out for that reason.
+    unmanaged: Vec<String>,
+    account: Option<String>,
     /// What the keys of its ConfigMap stand for.
     unknown: HashMap<String, Value>,
     /// What was named and not carried over, by its path in the source.
@@ -138,6 +163,8 @@ pub struct Conversion {
     /// About no one object.
     pub remarks: Vec<Remark>,
     pub errors: Vec<Error>,
+    /// For each group that Terraform manages.
+    pub let_go: Vec<terraform::LetGo>,
 }
 
 impl Conversion {
@@ -150,30 +177,18 @@ struct Context<'a> {
     options: &'a Options,
     /// How often each namespace and name has been given out.
     names: HashMap<(String, String), usize>,
+    cluster_api: &'a cluster_api::Index,
+    namespaces: &'a ack::Namespaces<'a>,
     done: Conversion,
 }
 
 /// Converts every node group in the documents, in their order. Anything else in them is passed over.
 pub fn convert(documents: &[Document], options: &Options) -> Conversion {
-    let mut context = Context { options, names: HashMap::new(), done: Conversion::default() };
-    let cluster_api = cluster_api::Index::new(documents, options);
+    let (cluster_api, namespaces) = (&cluster_api::Index::new(documents, options), &ack::Namespaces::new(documents));
+    let mut context = Context { options, names: HashMap::new(), cluster_api, namespaces, done: Conversion::default() };
     for document in documents {
         let first = context.done.objects.len();
-        match (document.group(), document.kind()) {
-            ("eksctl.io", "ClusterConfig") => eksctl::convert(document, &mut context),
-            ("apiextensions.crossplane.io", "Composition") => composition::convert(document, &mut context),
-            ("infrastructure.cluster.x-k8s.io", "AWSManagedMachinePool") => {
-                cluster_api::convert(document, &cluster_api, &mut context);
-            }
-            ("kro.run", "ResourceGraphDefinition") => {
-                let resources = document.root.at("spec.resources").map(Node::items).unwrap_or_default();
-                for root in resources.iter().filter_map(|resource| resource.get("template")).cloned() {
-                    convert_object(&Document { source: document.source.clone(), root }, &mut context);
-                }
-            }
-            _ if cloudformation::is_template(document) => cloudformation::convert(document, &mut context),
-            _ => convert_object(document, &mut context),
-        }
+        convert_document(document, &mut context);
         // Tools disagree on which of two values wins, so none is picked in silence.
         if let Some(objects @ [_, ..]) = context.done.objects.get_mut(first..) {
             for about in document.duplicate_keys() {
@@ -184,15 +199,25 @@ pub fn convert(documents: &[Document], options: &Options) -> Conversion {
             }
         }
     }
+    wrapped::refuse_unrendered(input::unrendered(documents), &mut context);
+    clashes::check(&mut context.done.objects, options);
     context.done
 }
 
-fn convert_object(document: &Document, context: &mut Context<'_>) {
+fn convert_document(document: &Document, context: &mut Context<'_>) {
     match (document.group(), document.kind()) {
         ("eks.paddock.dev", "NodeGroup") => context.done.objects.push(unchanged(document)),
+        ("eksctl.io", "ClusterConfig") => eksctl::convert(document, context),
         ("eks.services.k8s.aws", "Nodegroup") => ack::convert(document, context),
+        ("apiextensions.crossplane.io", "Composition") => composition::convert(document, context),
+        ("infrastructure.cluster.x-k8s.io", "AWSManagedMachinePool") => cluster_api::convert(document, context),
         _ if crossplane::is_node_group(document) => crossplane::convert(document, context),
-        _ => {}
+        _ if cloudformation::is_template(document) => cloudformation::convert(document, context),
+        _ if terraform::is_terraform(document) => terraform::convert(document, context),
+        _ => match described::groups(&document.root).as_slice() {
+            [] => wrapped::convert(document, context),
+            groups => groups.iter().for_each(|group| described::convert(document, group, context)),
+        },
     }
 }
 
@@ -202,6 +227,8 @@ fn unchanged(document: &Document) -> Object {
         format: Format::Paddock,
         origin: document.error(document.root.span, name),
         manifest: document.root.to_json(),
+        unmanaged: Vec::new(),
+        account: None,
         unknown: HashMap::new(),
         omitted: BTreeMap::new(),
     };

@@ -101,3 +101,8 @@ pub fn literal_of(name: &str) -> Option<String> {
 pub fn field_of(path: &str) -> Option<Field> {
     Field::holding(path).or_else(|| Field::holding(&literal_of(path.split(['.', '[']).next()?)?))
 }
+
+/// The same, for what a source calls a field of `forProvider`.
+pub fn field_named(key: &str, renames: Renames) -> Option<Field> {
+    field_of(Schema::root().at("spec.forProvider")?.field(key, renames)?.0)
+}

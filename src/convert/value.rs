@@ -181,6 +181,21 @@ impl Value {
         }
     }
 
+    /// Whether `test` holds of the value or of any part of it.
+    pub fn any(&self, test: &dyn Fn(&Value) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::List(items) | Self::Concat(items) => items.iter().any(|item| item.any(test)),
+                Self::Map(fields) => fields.iter().any(|field| field.key.any(test) || field.value.any(test)),
+                Self::Call(_, argument) => argument.any(test),
+                _ => false,
+            }
+    }
+
+    pub fn is_call(&self, function: &str) -> bool {
+        matches!(self, Self::Call(name, _) if &**name == function)
+    }
+
     /// The names that have no value, each once, in order.
     pub fn unknowns(&self) -> Vec<Rc<str>> {
         let mut names = indexmap::IndexSet::new();

@@ -9,6 +9,30 @@ use super::{Error, MAX_FILE_BYTES};
 
 const EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "template"];
 
+/// Which files of a folder are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Manifests,
+    /// Also Terraform's state, and its configuration where that names a node group, so that it is not missed.
+    Sources,
+}
+
+impl Wanted {
+    fn takes(self, path: &Path) -> bool {
+        let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default().to_ascii_lowercase();
+        let names_a_group = |bytes: Vec<u8>| {
+            let text = String::from_utf8_lossy(&bytes);
+            ["eks_node_group", "eks_managed_node_group", "eks-managed-node-group"].iter().any(|it| text.contains(it))
+        };
+        match extension.as_str() {
+            known if EXTENSIONS.contains(&known) => true,
+            "tfstate" => self == Self::Sources,
+            "tf" | "tofu" => self == Self::Sources && File::Path(path.into()).read().is_ok_and(names_a_group),
+            _ => path.ends_with("Kustomization"),
+        }
+    }
+}
+
 pub enum File {
     Stdin,
     Path(PathBuf),
@@ -36,8 +60,8 @@ impl File {
 }
 
 /// Lists each file once, however many paths lead to it.
-pub fn expand(paths: &[PathBuf]) -> Vec<Result<File, Error>> {
-    let mut walk = Walk::default();
+pub fn expand(paths: &[PathBuf], wanted: Wanted) -> Vec<Result<File, Error>> {
+    let mut walk = Walk { wanted, seen: HashSet::new(), files: Vec::new() };
     for path in paths {
         if path.as_os_str() == "-" {
             if walk.seen.insert(path.clone()) {
@@ -53,8 +77,8 @@ pub fn expand(paths: &[PathBuf]) -> Vec<Result<File, Error>> {
     walk.files
 }
 
-#[derive(Default)]
 struct Walk {
+    wanted: Wanted,
     seen: HashSet<PathBuf>,
     files: Vec<Result<File, Error>>,
 }
@@ -89,7 +113,7 @@ impl Walk {
         for path in paths.iter().filter(|path| !is_hidden(path)) {
             if path.is_dir() {
                 found |= self.folder(path);
-            } else if has_known_extension(path) {
+            } else if self.wanted.takes(path) {
                 self.file(path);
                 found = true;
             }
@@ -100,9 +124,4 @@ impl Walk {
 
 fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-}
-
-fn has_known_extension(path: &Path) -> bool {
-    let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
-    EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }

@@ -5,15 +5,20 @@ mod files;
 mod node;
 mod parse;
 mod scalar;
+mod terraform;
 #[cfg(test)]
 mod tests;
+mod unrendered;
 pub mod yaml;
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use files::{File, Wanted};
 pub use node::{Content, Entry, Node, Span, segments};
+pub use terraform::CONFIGURATION as TERRAFORM_CONFIGURATION;
+pub use unrendered::unrendered;
 
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -104,8 +109,17 @@ pub struct Input {
 
 /// Reads files, folders (recursively, in name order) and `-` for standard input.
 pub fn read(paths: &[PathBuf]) -> Input {
+    read_files(files::expand(paths, Wanted::Manifests))
+}
+
+/// Like [`read`], and in a folder also takes other tools' files.
+pub fn read_sources(paths: &[PathBuf]) -> Input {
+    read_files(files::expand(paths, Wanted::Sources))
+}
+
+fn read_files(files: Vec<Result<File, Error>>) -> Input {
     let mut input = Input::default();
-    for file in files::expand(paths) {
+    for file in files {
         match file.and_then(|file| parse(&file.name(), &file.read()?)) {
             Ok(documents) => input.documents.extend(documents),
             Err(error) => input.errors.push(error),
@@ -114,10 +128,28 @@ pub fn read(paths: &[PathBuf]) -> Input {
     input
 }
 
-/// Parses the content of one file. Empty documents are dropped and a `List` gives its items.
+/// Parses the content of one file. Empty documents are dropped, a `List` gives its items, and a reply of
+/// `aws cloudformation get-template` its template.
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Document>, Error> {
+    let mut documents = Vec::new();
+    for document in parse_text(name, bytes)? {
+        match document.root.get("TemplateBody") {
+            Some(body) if body.is_map() => documents.push(Document { root: body.clone(), ..document }),
+            // A YAML template comes as one string, whose lines are then those that messages count.
+            Some(body) if let Some(text) = body.as_text() => {
+                documents.extend(parse_text(&format!("{name}#TemplateBody"), text.as_bytes())?);
+            }
+            _ => documents.push(document),
+        }
+    }
+    Ok(documents)
+}
+
+fn parse_text(name: &str, bytes: &[u8]) -> Result<Vec<Document>, Error> {
+    terraform::refuse_saved_plan(name, bytes)?;
     let text = decode::decode(bytes).map_err(|message| Error::in_file(name, message))?;
     let source = Arc::new(Source { name: name.to_owned(), text });
+    terraform::refuse_hcl(&source)?;
     let mut roots = Vec::new();
     for root in parse::documents(&source)? {
         unwrap_lists(root, &mut roots);

@@ -26,6 +26,7 @@ pub fn is_template(document: &Document) -> bool {
 
 pub fn convert(document: &Document, context: &mut Context<'_>) {
     let template = Template::new(document, context.options);
+    let certain = template.without_defaults();
     let mut objects = Vec::new();
     for (id, resource) in &template.resources {
         let kind = resource.value.at("Type");
@@ -48,6 +49,7 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
         let source = Field { value: template.evaluate(&resource.value), ..resource.clone() };
         let mut draft = Draft::new(document, Format::CloudFormation, Field { key: id.clone().into(), ..source });
         if kind.as_text() == Some(NODE_GROUP) {
+            node_group::doubt_defaults(&mut draft, &certain.evaluate(&resource.value));
             node_group::carry(&mut draft, id, &template, context);
         } else if !self_managed::carry(&mut draft, id, &template, context) {
             context.done.remark(Level::Note, remark("passed over, since it has no tag kubernetes.io/cluster/NAME"));
@@ -85,7 +87,10 @@ fn pass_over_attributes(draft: &mut Draft<'_>) {
     draft.take("Type");
     draft.take("Condition");
     for attribute in ["DependsOn", "Metadata", "DeletionPolicy", "UpdateReplacePolicy", "CreationPolicy"] {
-        if let Some(Field { key, span, .. }) = draft.take(attribute) {
+        if let Some(Field { key, value, span }) = draft.take(attribute) {
+            if attribute.ends_with("Policy") {
+                draft.remember(attribute, &value, None);
+            }
             draft.remark(Level::Note, span, format_args!("{key} is not carried over: it only steers CloudFormation"));
         }
     }

@@ -1,7 +1,7 @@
 //! `AWS::EKS::Nodegroup`.
 
-use super::template::Template;
-use crate::convert::draft::Draft;
+use super::template::{LAUNCH_TEMPLATE, Template};
+use crate::convert::draft::{Draft, rests_on_a_default};
 use crate::convert::schema::Renames;
 use crate::convert::value::{Field, Value};
 use crate::convert::{Context, Level};
@@ -12,6 +12,16 @@ const RENAMES: Renames = &[
     ("Subnets", "subnetIds"),
     ("SourceSecurityGroups", "sourceSecurityGroupIds"),
     ("ForceUpdateEnabled", "forceUpdateVersion"),
+];
+
+/// The properties whose wrong value takes nodes or pods away, and their paths in a NodeGroup.
+const DISRUPTIVE: [(&str, &str); 6] = [
+    ("ScalingConfig.MinSize", "scalingConfig.minSize"),
+    ("ScalingConfig.MaxSize", "scalingConfig.maxSize"),
+    ("ScalingConfig.DesiredSize", "scalingConfig.desiredSize"),
+    ("Version", "version"),
+    ("LaunchTemplate.Version", "launchTemplate.version"),
+    ("Taints", "taints"),
 ];
 
 pub fn carry(draft: &mut Draft<'_>, id: &str, template: &Template<'_>, context: &mut Context<'_>) {
@@ -34,6 +44,31 @@ pub fn carry(draft: &mut Draft<'_>, id: &str, template: &Template<'_>, context: 
     }
     draft.carry("Properties", "spec.forProvider");
     draft.derive("spec.forProvider.region", template.options.value("AWS::Region").map(Value::from).unwrap_or_default());
+    draft.set_account(template.options.value("AWS::AccountId"));
+}
+
+/// `certain` is the resource as it is without the parameters' defaults, which the stack need not have taken.
+pub fn doubt_defaults(draft: &mut Draft<'_>, certain: &Value) {
+    for (from, to) in DISRUPTIVE {
+        let path = format!("Properties.{from}");
+        let assumed = draft.peek(&path).settle();
+        // What is unknown even with the defaults is asked for. Of the taints, only one that evicts is a danger.
+        let is_harmless = to == "taints" && !assumed.any(&|part| part.as_text() == Some("NO_EXECUTE"));
+        if is_harmless
+            || !assumed.unknowns().is_empty()
+            || certain.at(&path).settle().to_string() == assumed.to_string()
+        {
+            continue;
+        }
+        // Under an open condition, the field is inside the nearest part that exists.
+        let mut outer = path.as_str();
+        while certain.field(outer).is_none()
+            && let Some((parent, _)) = outer.rsplit_once('.')
+        {
+            outer = parent;
+        }
+        draft.leave_unmanaged(&[to], &rests_on_a_default(&certain.at(outer).unknowns(), " or --stack NAME"));
+    }
 }
 
 fn carry_identity(draft: &mut Draft<'_>, id: &str, template: &Template<'_>, context: &mut Context<'_>) {
@@ -70,18 +105,15 @@ fn carry_template(draft: &mut Draft<'_>, template: &Template<'_>, group: &str) {
         let why = "the group stays at its present version; write a number, $Latest or $Default to manage it";
         draft.omit("Properties.LaunchTemplate.Version", Some(model::Field::LaunchTemplateVersion), why);
     }
-    let written = template.resources.get(group).map(|group| group.value.at("Properties.LaunchTemplate.Id"));
-    let Some((id, properties)) = [written.unwrap_or_default(), draft.peek("Properties.LaunchTemplate.Id")]
-        .iter()
-        .find_map(|reference| template.properties_of(reference, "AWS::EC2::LaunchTemplate"))
-    else {
-        return;
-    };
-    let affects = follows_template.then_some(model::Field::LaunchTemplateData);
+    let Some((id, properties)) = template_of(draft, template, group) else { return };
+    let is_alias = matches!(version.settle().as_text(), Some("$Latest" | "$Default")) || version.is_absent();
+    let affects = (follows_template || is_alias).then_some(model::Field::LaunchTemplateData);
     draft.remember("LaunchTemplateData", &properties.at("LaunchTemplateData"), affects);
     let name = properties.at("LaunchTemplateName");
-    if template.options.value(&id).is_none() && !name.is_absent() {
-        let span = draft.take("Properties.LaunchTemplate.Id").map_or(draft.span, |field| field.span);
+    if template.options.value(&id).is_none()
+        && !name.is_absent()
+        && let Some(Field { span, .. }) = draft.take("Properties.LaunchTemplate.Id")
+    {
         let key = format!("{id}.LaunchTemplateName").into();
         draft.put("spec.forProvider.launchTemplate.name", &Field { key, value: name, span });
     }
@@ -90,6 +122,15 @@ fn carry_template(draft: &mut Draft<'_>, template: &Template<'_>, group: &str) {
         draft.span,
         format_args!("its launch template {id} is in this stack, and must be retained"),
     );
+}
+
+/// The logical ID and properties of the group's template, which it may name by reference, by version or by name.
+fn template_of(draft: &Draft<'_>, template: &Template<'_>, group: &str) -> Option<(String, Value)> {
+    let written = template.resources.get(group).map(|group| group.value.at("Properties.LaunchTemplate"));
+    let blocks = [written.unwrap_or_default(), draft.peek("Properties.LaunchTemplate")];
+    let references = ["Id", "Version"].into_iter().flat_map(|part| blocks.iter().map(move |block| block.at(part)));
+    let by_name = template.launch_template_named(&draft.peek("Properties.LaunchTemplate.Name"));
+    references.chain(by_name).find_map(|reference| template.properties_of(&reference, LAUNCH_TEMPLATE))
 }
 
 /// Tags are a map on this resource and a list of `Key` and `Value` on most others, so both are met.

@@ -1,6 +1,6 @@
 //! Evaluates a template's values as far as the template, and what is known of its stack, allow.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -10,6 +10,8 @@ use super::read::{LOOP, read};
 use crate::convert::Options;
 use crate::convert::value::{Field, Parameter, Value};
 use crate::input::{Document, Error, MAX_DEPTH, Node};
+
+pub const LAUNCH_TEMPLATE: &str = "AWS::EC2::LaunchTemplate";
 
 /// What functions and loops may expand to, beyond what the template's own size allows.
 const MAX_EXPANSION_BYTES: usize = 16 << 20;
@@ -22,8 +24,10 @@ pub struct Template<'a> {
     pub resources: IndexMap<Rc<str>, Field>,
     /// The parameters whose default has been relied on so far. The stack may have been given other values.
     pub defaults_used: RefCell<BTreeSet<Rc<str>>>,
+    assumes_defaults: bool,
     conditions: IndexMap<Rc<str>, Field>,
     verdicts: RefCell<HashMap<Rc<str>, Value>>,
+    launch_templates: OnceCell<HashMap<String, Rc<str>>>,
     budget: Cell<Option<usize>>,
     depth: Cell<usize>,
 }
@@ -31,14 +35,25 @@ pub struct Template<'a> {
 impl<'a> Template<'a> {
     /// A bare map of resources, as eksctl keeps them, is a template too.
     pub fn new(document: &'a Document, options: &'a Options) -> Self {
+        Self::read(document, options, true)
+    }
+
+    /// The same template with every default left open, to tell what rests on one.
+    pub fn without_defaults(&self) -> Self {
+        Self::read(self.document, self.options, false)
+    }
+
+    fn read(document: &'a Document, options: &'a Options, assumes_defaults: bool) -> Self {
         let root = &document.root;
         let mut template = Self {
             document,
             options,
             resources: IndexMap::new(),
             defaults_used: RefCell::default(),
+            assumes_defaults,
             conditions: IndexMap::new(),
             verdicts: RefCell::default(),
+            launch_templates: OnceCell::new(),
             budget: Cell::new(Some(MAX_EXPANSION_BYTES + BYTES_PER_VALUE * (root.span.end - root.span.start))),
             depth: Cell::new(0),
         };
@@ -194,7 +209,7 @@ impl<'a> Template<'a> {
         if given.is_none() && declared.get("Default").is_some() {
             self.defaults_used.borrow_mut().insert(name.clone());
         }
-        let value = given.or_else(|| match read(declared.get("Default")?) {
+        let value = given.or_else(|| match read(declared.get("Default").filter(|_| self.assumes_defaults)?) {
             Value::List(items) => Some(items.iter().map(Value::to_string).collect::<Vec<_>>().join(",")),
             other => other.as_text().map(str::to_owned),
         });
@@ -212,6 +227,16 @@ impl<'a> Template<'a> {
         let id = name.split('.').next()?;
         let resource = &self.resources.get(id).filter(|found| found.value.at("Type").as_text() == Some(kind))?.value;
         Some((id.to_owned(), self.evaluate(&resource.at("Properties"))))
+    }
+
+    /// A reference to the launch template that has this `LaunchTemplateName`.
+    pub fn launch_template_named(&self, name: &Value) -> Option<Value> {
+        let by_name = self.launch_templates.get_or_init(|| {
+            let all = self.resources.iter().filter(|(_, it)| it.value.at("Type").as_text() == Some(LAUNCH_TEMPLATE));
+            let name = |resource: &Field| self.evaluate(&resource.value.at("Properties.LaunchTemplateName")).settle();
+            all.map(|(id, resource)| (name(resource).to_string(), id.clone())).collect()
+        });
+        by_name.get(&name.settle().to_string()).filter(|_| !name.is_absent()).cloned().map(Value::Ref)
     }
 
     /// What a resource's own properties tell of its `Ref` or of an attribute.

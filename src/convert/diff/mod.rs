@@ -10,7 +10,8 @@ use super::schema::field_of;
 use super::{Conversion, Options, cloudformation};
 use crate::input::Document;
 use crate::model::{Effect, Field};
-use meaning::{Facts, Meaning};
+use meaning::Facts;
+pub(super) use meaning::Meaning;
 
 #[derive(Debug, Serialize)]
 pub struct GroupDiff {
@@ -102,6 +103,15 @@ fn differences(old: &Meaning<'_>, new: &Meaning<'_>) -> Vec<Difference> {
         _ => false,
     };
     found.retain(|change| change.field != "capacityType" || !is_implied(change));
+    // `convert` leaves out what a source does not establish, and its result is still the same group.
+    let is_unmanaged =
+        |meaning: &Meaning<'_>, field: &str| meaning.group.unmanaged.iter().any(|path| field.starts_with(path));
+    found.retain(|change| match (&change.from, &change.to) {
+        _ if old.group.format == new.group.format => true,
+        (_, None) => !is_unmanaged(old, &change.field),
+        (None, _) => !is_unmanaged(new, &change.field),
+        _ => true,
+    });
     for change in &mut found {
         change.effect = effect(change, new);
     }
@@ -114,7 +124,7 @@ fn differences(old: &Meaning<'_>, new: &Meaning<'_>) -> Vec<Difference> {
             found.push(change);
         }
     }
-    if old.is_native() && new.is_native() {
+    if old.group.format == new.group.format {
         found.extend(unequal(&old.settings, &new.settings));
     }
     found

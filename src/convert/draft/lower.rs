@@ -11,6 +11,9 @@ use crate::convert::{Format, Level};
 impl Draft<'_> {
     /// `None` if there is nothing to write, or if it could not be written, which has then been said.
     pub(super) fn lower(&mut self, field: &Field, to: &str, schema: Schema) -> Option<Json> {
+        if field.value.is_absent() || is_unset(to, &field.value) || self.withholds(field, to) {
+            return None;
+        }
         let part = |key: String, value: &Value| Field { key: key.into(), value: value.clone(), span: field.span };
         let shape = schema.shape();
         let value = match (shape, &field.value) {
@@ -74,8 +77,10 @@ impl Draft<'_> {
         let mut block = Map::new();
         for field in in_order(fields) {
             let key = field.key.to_string();
-            let field = Field { key: format!("{}.{key}", parent.key).into(), ..field.clone() };
-            match schema.field(&key, self.renames) {
+            let dot = if parent.key.as_text() == Some("") { "" } else { "." };
+            let field = Field { key: format!("{}{dot}{key}", parent.key).into(), ..field.clone() };
+            let name = if self.format == Format::Terraform { key.replace('_', "") } else { key.clone() };
+            match schema.field(&name, self.renames) {
                 Some((name, schema)) => {
                     let value = self.lower(&field, &format!("{to}.{name}"), schema);
                     block.extend(value.map(|value| (name.to_owned(), value)));
@@ -159,6 +164,23 @@ fn in_order(fields: &[Field]) -> impl Iterator<Item = &Field> {
     let mut sorted: Vec<_> = fields.iter().collect();
     sorted.sort_by_cached_key(|field| field.key.to_string());
     sorted.into_iter()
+}
+
+/// Tools that print their defaults write an unset field as empty text.
+fn is_unset(to: &str, value: &Value) -> bool {
+    const OPTIONAL: [&str; 10] = [
+        "amiType",
+        "capacityType",
+        "launchTemplate.id",
+        "launchTemplate.name",
+        "launchTemplate.version",
+        "nodeRoleArn",
+        "region",
+        "releaseVersion",
+        "remoteAccess.ec2SshKey",
+        "version",
+    ];
+    value.as_text() == Some("") && to.strip_prefix("spec.forProvider.").is_some_and(|path| OPTIONAL.contains(&path))
 }
 
 fn is_open(value: &Value) -> bool {

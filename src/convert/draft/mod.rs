@@ -1,6 +1,11 @@
 //! A NodeGroup in the making. Fields are taken out of the source one by one, and what is left in the end is named.
 
+mod identity;
 mod lower;
+mod unmanaged;
+
+pub use self::identity::OWN_PROVIDER_CONFIG;
+pub use self::unmanaged::rests_on_a_default;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -10,7 +15,7 @@ use serde_json::{Value as Json, json};
 use super::parameters::{self, Parameters};
 use super::schema::{Renames, Schema};
 use super::value::{Field, Value};
-use super::{Context, Format, Group, Level, Object, Omitted, Remark};
+use super::{Context, Format, Group, Level, Object, Omitted, Place, Remark};
 use crate::input::{Document, Span};
 use crate::model;
 
@@ -21,14 +26,20 @@ pub struct Draft<'a> {
     pub renames: Renames,
     /// Where the group starts in its file.
     pub span: Span,
+    pub format: Format,
     document: &'a Document,
-    format: Format,
     id: String,
     source: Value,
     parameters: Parameters,
     remarks: Vec<Remark>,
     omitted: BTreeMap<String, Omitted>,
     may_create: bool,
+    defaults: Place,
+    account: Option<String>,
+    /// Why the source does not establish a path below `forProvider`.
+    doubts: BTreeMap<String, String>,
+    /// `None` once nothing more is withheld.
+    unmanaged: Option<Vec<unmanaged::Unmanaged>>,
 }
 
 impl<'a> Draft<'a> {
@@ -50,6 +61,10 @@ impl<'a> Draft<'a> {
             remarks: Vec::new(),
             omitted: BTreeMap::new(),
             may_create: true,
+            defaults: Place::default(),
+            account: None,
+            doubts: BTreeMap::new(),
+            unmanaged: Some(Vec::new()),
         }
     }
 
@@ -58,6 +73,7 @@ impl<'a> Draft<'a> {
         if let (Json::Null, Some(namespace)) = (&self.manifest["metadata"]["namespace"], &context.options.namespace) {
             self.set("metadata.namespace", namespace.as_str());
         }
+        self.defaults = context.options.place.clone();
         let namespace = self.manifest["metadata"]["namespace"].to_string();
         let mut name = object_name(wanted);
         loop {
@@ -89,6 +105,12 @@ impl<'a> Draft<'a> {
         if let Some(field) = self.take(from) {
             self.put(to, &field);
         }
+    }
+
+    /// Moves all that is left of the source into one block of the manifest.
+    pub fn carry_rest(&mut self, to: &str) {
+        let value = std::mem::take(&mut self.source);
+        self.put(to, &Field { key: "".into(), value, span: self.span });
     }
 
     /// Writes a value at a path of the manifest, in the shape needed there. `field.key` is its path in the source.
@@ -150,27 +172,39 @@ impl<'a> Draft<'a> {
 
     pub fn finish(mut self) -> Object {
         self.name_leftovers("", &self.source.clone());
-        if !self.parameters.declared.is_empty() {
-            let declared = std::mem::take(&mut self.parameters.declared);
-            self.set("spec.parameters", declared);
-        }
+        self.name_unmanaged();
+        self.settle_place();
+        self.declare_parameters();
+        let mut manifest = self.manifest.clone();
         if self.remarks.iter().any(|remark| remark.level == Level::Incomplete) {
-            observe_only(&mut self.manifest);
+            observe_only(&mut manifest);
         } else if !self.may_create {
-            let written = &mut self.manifest["spec"]["managementPolicies"];
+            let written = &mut manifest["spec"]["managementPolicies"];
             let allowed = |policy: &&str| written.as_array().is_none_or(|list| list.iter().any(|item| item == policy));
             *written = ["Observe", "Update", "Delete"].into_iter().filter(allowed).collect::<Vec<_>>().into();
         }
-        Schema::root().tidy(&mut self.manifest);
+        Schema::root().tidy(&mut manifest);
         self.remarks.sort_by_key(|remark| remark.about.span.map(|span| span.start));
+        let remarks = std::mem::take(&mut self.remarks);
+
+        let unmanaged = self.write_unmanaged();
+        self.declare_parameters();
         let group = Group {
             format: self.format,
             origin: self.document.error(self.span, self.id),
-            manifest: self.manifest.clone(),
+            manifest: self.manifest,
+            unmanaged,
+            account: self.account,
             unknown: self.parameters.unknown,
             omitted: self.omitted,
         };
-        Object { manifest: self.manifest, remarks: self.remarks, groups: vec![group] }
+        Object { manifest, remarks, groups: vec![group] }
+    }
+
+    fn declare_parameters(&mut self) {
+        if !self.parameters.declared.is_empty() {
+            self.set("spec.parameters", self.parameters.declared.clone());
+        }
     }
 
     fn name_leftovers(&mut self, parent: &str, value: &Value) {

@@ -65,11 +65,11 @@ fn a_deployed_stack_gives_what_its_template_leaves_open() {
 fn a_stack_s_ssm_parameter_keeps_the_value_that_was_deployed() {
     let w = World::idle();
     let template = "
-        Parameters: {Release: {Type: 'AWS::SSM::Parameter::Value<String>'}}
+        Parameters: {Image: {Type: 'AWS::SSM::Parameter::Value<String>'}}
         Resources:
-          Workers: {Type: AWS::EKS::Nodegroup, Properties: {ClusterName: prod, NodegroupName: w, ReleaseVersion: !Ref Release}}";
-    let ran = convert(template, &["-p", "Release=/recommended", "-p", "Release.Value=1.33.0-20250704"]);
-    assert_eq!(only(&ran, 0)["spec"]["parameters"], json!([{"name": "Release", "value": "1.33.0-20250704"}]));
+          Workers: {Type: AWS::EKS::Nodegroup, Properties: {ClusterName: prod, NodegroupName: w, AmiType: !Ref Image}}";
+    let ran = convert(template, &["-p", "Image=/chosen", "-p", "Image.Value=BOTTLEROCKET_ARM_64"]);
+    assert_eq!(only(&ran, 0)["spec"]["parameters"], json!([{"name": "Image", "value": "BOTTLEROCKET_ARM_64"}]));
 
     let missing = w.paddock(&["convert", "--stack", "nodes"]);
     missing.exits(2);

@@ -12,7 +12,7 @@ fn template(properties: &str) -> String {
 
 #[test]
 fn parameters_and_imports_stay_late_bound_and_the_group_is_adopted() {
-    let ran = convert(SHORT, &WITH_ROLE);
+    let ran = convert(SHORT, &[&WITH_ROLE[..], &["-p", "MaxSize=4"]].concat());
     let expected = r#"
         managementPolicies: [Observe, Update, Delete]
         deletionPolicy: Orphan
@@ -37,7 +37,33 @@ fn parameters_and_imports_stay_late_bound_and_the_group_is_adopted() {
           taints: [{key: dedicated, value: $(Team), effect: NO_SCHEDULE}]
           tags: {owner: $(platformOwner), where: $(aws.region)/$(Team)}"#;
     assert_eq!(only(&ran, 0)["spec"], expected.value());
-    assert_contains(&ran.stderr, &["in.yaml:2:1: the defaults of MaxSize, Size, SshKey, Team are assumed"]);
+    assert_contains(&ran.stderr, &["in.yaml:2:1: the defaults of Size, SshKey, Team are assumed"]);
+}
+
+#[test]
+fn a_size_or_an_eviction_that_rests_on_a_default_stays_unmanaged() {
+    let ran = convert(edited(SHORT, "NO_SCHEDULE", "NO_EXECUTE"), &WITH_ROLE);
+    let spec = &only(&ran, 0)["spec"];
+    assert_eq!(spec["forProvider"]["scalingConfig"], json!({"minSize": 1, "desiredSize": 2}));
+    assert!(spec["forProvider"]["taints"].is_null() && !spec["parameters"].to_string().contains("MaxSize"));
+    assert_contains(&ran.stderr, &["ScalingConfig.MaxSize is left unmanaged", "pass --parameter MaxSize=VALUE"]);
+}
+
+#[test]
+fn a_change_of_a_template_rolls_the_group_that_follows_it_however_that_names_it() {
+    for named in [
+        "{Id: !Ref Launch, Version: !GetAtt Launch.LatestVersionNumber}",
+        "{Name: nodes, Version: !GetAtt Launch.LatestVersionNumber}",
+        "{Name: nodes, Version: $Latest}",
+    ] {
+        let launch = "{LaunchTemplateName: nodes, LaunchTemplateData: {ImageId: ami-0a}}";
+        let source = template(&format!("LaunchTemplate: {named}"))
+            + "  Launch: {Type: AWS::EC2::LaunchTemplate, Properties: "
+            + launch
+            + "}";
+        let ran = compare(&source, &edited(&source, "ami-0a", "ami-0b"), &[]);
+        assert_contains(ran.exits(1), &["ami-0a -> ami-0b  (rolls nodes)"]);
+    }
 }
 
 #[test]

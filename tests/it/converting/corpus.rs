@@ -12,7 +12,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A value of the right kind for a name that `convert` asks for.
-fn plausible(name: &str) -> &'static str {
+fn plausible(name: &str) -> String {
     let kinds = [
         ("region", REGION),
         ("subnet", "subnet-0a"),
@@ -28,8 +28,11 @@ fn plausible(name: &str) -> &'static str {
         ("instances", "2"),
         ("count", "2"),
         ("number", "2"),
+        ("nodes", "2"),
     ];
-    kinds.iter().find(|(word, _)| name.to_lowercase().contains(word)).map_or("sample", |(_, value)| value)
+    // Two groups must not get one name.
+    let own = || format!("sample-{}", name.bytes().map(u32::from).sum::<u32>());
+    kinds.iter().find(|(word, _)| name.to_lowercase().contains(word)).map_or_else(own, |(_, value)| value.to_string())
 }
 
 /// Converts again with a value for each name that the last run asked for.

@@ -27,7 +27,7 @@ fn eksctl_s_group_comes_out_as_eksctl_really_makes_it() {
         region: eu-north-1
         nodeGroupName: workers
         clusterName: prod
-        scalingConfig: {minSize: 3, maxSize: 3, desiredSize: 3}
+        scalingConfig: {desiredSize: 3}
         instanceTypes: [m5.large]
         capacityType: SPOT
         labels: {alpha.eksctl.io/cluster-name: prod, alpha.eksctl.io/nodegroup-name: workers, team: data}
@@ -82,11 +82,11 @@ fn an_exported_crossplane_object_loses_only_what_its_controller_wrote() {
     let spec = "{initProvider: {scalingConfig: {desiredSize: 2}, version: '1.30'}, forProvider: {
         clusterName: prod, clusterNameSelector: {matchControllerRef: true}, amiType: CUSTOM, releaseVersion: ami-1,
         launchTemplate: {id: lt-1, name: nodes, version: $Latest}, tags: {crossplane-kind: nodegroup, team: data}}}";
-    let ran = convert(crossplane("eks.aws.upbound.io/v1beta2", spec) + "status: {atProvider: {id: x}}", &[]);
+    let ran = convert(crossplane("eks.aws.upbound.io/v1beta2", spec) + "status: {atProvider: {id: workers}}", &[]);
     let spec = &only(&ran, 0)["spec"];
     let expected = "{
         nodeGroupName: workers, clusterName: prod, clusterNameSelector: {matchControllerRef: true}, amiType: CUSTOM,
-        scalingConfig: {desiredSize: 2}, launchTemplate: {id: lt-1, version: $Latest}, tags: {team: data}}";
+        scalingConfig: {desiredSize: 2}, launchTemplate: {id: lt-1}, tags: {team: data}}";
     assert_eq!((&spec["forProvider"], spec["desiredSizePolicy"].text()), (&expected.value(), "OnChange"));
     assert_contains(&ran.stderr, &["initProvider.version", "releaseVersion", "launchTemplate.name", "crossplane-kind"]);
 }

@@ -5,7 +5,13 @@ mod cloudformation;
 mod compositions;
 mod corpus;
 mod diff;
+mod drift;
+mod every_field;
+mod identity;
 mod kubernetes;
+mod opentofu;
+mod terraform;
+mod unread;
 
 use paddock_dev::harness::clean_command;
 

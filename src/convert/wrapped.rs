@@ -1,0 +1,94 @@
+//! Node groups inside other objects: converted where the wrapper is understood, and otherwise named.
+
+use super::value::Value;
+use super::{Context, Level, Omitted, Remark, convert_document, kubernetes};
+use crate::input::{Document, Error, Node};
+
+const OBJECT_GROUPS: [&str; 2] = ["kubernetes.crossplane.io", "kubernetes.m.crossplane.io"];
+const GROUP_KINDS: [&str; 4] = ["NodeGroup", "Nodegroup", "AWSManagedMachinePool", "AWSManagedMachinePoolTemplate"];
+const IN_TEXT: [&str; 3] = ["managedNodeGroups:", "AWS::EKS::Nodegroup", "resource \"aws_eks_node_group\""];
+
+/// For a document that no format claims.
+pub fn convert(document: &Document, context: &mut Context<'_>) {
+    let root = &document.root;
+    match (document.group(), document.kind()) {
+        (group, "Object") if OBJECT_GROUPS.contains(&group) => object(document, context),
+        ("kro.run", "ResourceGraphDefinition") => {
+            for resource in root.at("spec.resources").map(Node::items).unwrap_or_default() {
+                let steering = ["includeWhen", "forEach"].map(|key| (key, resource.get(key)));
+                let steering = steering.into_iter().chain([("schema", root.at("spec.schema.spec"))]);
+                unwrap(document, resource.get("template"), &steering.collect::<Vec<_>>(), context);
+            }
+        }
+        ("services.k8s.aws", "AdoptedResource") if root.text_at("spec.kubernetes.kind") == Some("Nodegroup") => {
+            let message = "an AdoptedResource holds no settings; convert the Nodegroup that ACK made of it";
+            context.done.remark(Level::Incomplete, document.error(root.span, message));
+        }
+        ("apiextensions.k8s.io", _) => {}
+        _ => {
+            if let Some(node) = hidden_group(root) {
+                let holder = Some(document.kind()).filter(|kind| !kind.is_empty()).unwrap_or("document");
+                let message = format!("this {holder} holds a node group that is not read; pass the group by itself");
+                context.done.remark(Level::Incomplete, document.error(node.span, message));
+            }
+        }
+    }
+}
+
+/// provider-kubernetes applies `manifest`, in whatever cluster its ProviderConfig reaches.
+fn object(document: &Document, context: &mut Context<'_>) {
+    let (root, first) = (&document.root, context.done.objects.len());
+    let steering = ["references", "providerConfigRef", "deletionPolicy", "managementPolicies", "managementPolicy"];
+    let steering = steering.map(|key| (key, root.get("spec").and_then(|spec| spec.get(key))));
+    unwrap(document, root.at("spec.forProvider.manifest"), &steering, context);
+
+    let name = root.text_at("metadata.name").unwrap_or("Object");
+    let references = root.at("spec.references").map(Node::items).unwrap_or_default();
+    let patch = references.iter().find(|reference| reference.get("patchesFrom").is_some());
+    for object in context.done.objects.iter_mut().skip(first) {
+        let message = format!("{name}: the group comes out without this Object, which would make the old one again");
+        object.remarks.push(Remark { level: Level::Note, about: document.error(root.span, message) });
+        if let Some(patch) = patch {
+            let message = format!("{name}: the Object patches the group from another object; write that value in");
+            object.fall_short(document.error(patch.span, message));
+        }
+    }
+}
+
+/// `steering` is what in the wrapper decides the group, for `diff`.
+fn unwrap(wrapper: &Document, inner: Option<&Node>, steering: &[(&str, Option<&Node>)], context: &mut Context<'_>) {
+    let Some(root) = inner.cloned() else { return };
+    let first = context.done.objects.len();
+    convert_document(&Document { source: wrapper.source.clone(), root }, context);
+    for group in context.done.objects.iter_mut().skip(first).flat_map(|object| &mut object.groups) {
+        for (key, node) in steering {
+            let value = node.map(|node| kubernetes::read(node, None)).unwrap_or_else(Value::default);
+            group.omitted.insert(format!("{}.{key}", wrapper.kind()), Omitted { value, affects: None });
+        }
+    }
+}
+
+fn hidden_group(node: &Node) -> Option<&Node> {
+    if let Some(text) = node.as_text() {
+        let names_kind =
+            |line: &str| line.trim().strip_prefix("kind: ").is_some_and(|kind| GROUP_KINDS.contains(&kind));
+        let is_manifest = text.contains("spec:") && text.lines().any(names_kind);
+        return (is_manifest || text.contains('\n') && IN_TEXT.iter().any(|mark| text.contains(mark))).then_some(node);
+    }
+    // A reference to a group has its kind too, and no spec.
+    let is_group = node.text_at("kind").is_some_and(|kind| GROUP_KINDS.contains(&kind)) && node.get("spec").is_some();
+    if is_group || node.get("managedNodeGroups").is_some() || node.text_at("Type") == Some("AWS::EKS::Nodegroup") {
+        return Some(node);
+    }
+    node.items().iter().chain(node.entries().map(|entry| &entry.value)).find_map(hidden_group)
+}
+
+/// What Kustomize or Helm would change first is not what runs, so nothing of the input is complete.
+pub fn refuse_unrendered(unrendered: Vec<Error>, context: &mut Context<'_>) {
+    if let Some(first) = unrendered.first() {
+        let converted =
+            |object: &&mut super::Object| object.groups.iter().any(|it| it.format != super::Format::Paddock);
+        context.done.objects.iter_mut().filter(converted).for_each(|object| object.fall_short(first.clone()));
+    }
+    unrendered.into_iter().for_each(|about| context.done.remark(Level::Incomplete, about));
+}
