@@ -17,7 +17,7 @@ const MOVED: [(&str, &str); 7] = [
 
 /// Fails with how much the loss matters, and its cause.
 pub fn rewrite(path: &str, base: &Document) -> Result<String, (Level, &'static str)> {
-    if path.starts_with("metadata.") || base.group() == "eks.paddock.dev" {
+    if path.starts_with("metadata.") {
         return Ok(path.to_owned());
     }
     if let Some((_, ours)) = MOVED.iter().find(|(theirs, _)| *theirs == path) {

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::schema::field_of;
-use super::{Conversion, Options, cloudformation};
+use super::{Conversion, Options, cloudformation, composition};
 use crate::input::Document;
 use crate::model::{Effect, Field};
 use meaning::{Facts, Meaning};
@@ -108,7 +108,8 @@ fn differences(old: &Meaning<'_>, new: &Meaning<'_>) -> Vec<Difference> {
     if old.group.format == new.group.format {
         let values =
             |meaning: &Meaning<'_>| meaning.omitted.iter().map(|(path, (v, _))| (path.clone(), v.clone())).collect();
-        for mut change in unequal(&values(old), &values(new)) {
+        let counts = |change: &Difference| !composition::is_made_by_converting(old.group, new.group, &change.field);
+        for mut change in unequal(&values(old), &values(new)).into_iter().filter(counts) {
             let entry = new.omitted.get(&change.field).or_else(|| old.omitted.get(&change.field));
             change.effect = entry.and_then(|(_, affects)| affects.map(Field::effect));
             found.push(change);

@@ -1,0 +1,98 @@
+//! The patches that make it safe to apply a converted Composition over live composites.
+//!
+//! A composed resource that keeps its resource name takes the old object's name and namespace, and Crossplane forgets the
+//! old object, which goes on managing the group. One that is renamed has the old object deleted, and the group with it.
+//! So the name is kept, and these patches fail while the switch is not safe. A failed patch stops the pipeline before
+//! Crossplane writes or deletes anything.
+
+use serde_json::{Value as Json, json};
+
+use crate::api::annotation::EXTERNAL_NAME;
+use crate::convert::object_name;
+use crate::model::digest;
+
+/// The longest name of an annotation, after its prefix.
+const MAX_KEY: usize = 63;
+
+/// What a check that passes writes, which leaves `kind` as it is.
+const PASS: &str = "NodeGroup";
+
+/// A key of the environment that nothing reads.
+const SCRATCH: &str = "paddockGuard";
+
+pub struct Guards {
+    /// They come first, since a `Required` patch that finds no value skips the rest.
+    pub checks: [Json; 2],
+    /// It comes last, to beat any other patch of the name.
+    pub group_name: Json,
+}
+
+impl Guards {
+    pub fn new(resource: &str) -> Self {
+        let key = annotation(resource);
+        // The composite lists the old object until the pipeline next succeeds, even once that object is gone.
+        let is_named = json!({
+            "type": "CombineFromComposite",
+            "combine": {
+                "strategy": "string",
+                "variables": [{"fromFieldPath": "metadata"}, {"fromFieldPath": "spec"}],
+                "string": {"fmt": "%v %v"},
+            },
+            "toFieldPath": "kind",
+            "transforms": stop_unless(
+                &[
+                    (&format!("{}:[A-Za-z0-9]", key.replace('.', "[.]")), PASS),
+                    ("apiVersion:eks[.]aws[.][^ ]+ kind:NodeGroup ", &format!("<annotate the composite with {key}=GROUP>")),
+                ],
+                PASS,
+            ),
+            // Before 0.4 the function refuses this policy. Before 0.3 a failed patch would have the old object deleted.
+            "policy": {"toFieldPath": "Replace"},
+        });
+        let is_gone = json!({
+            "type": "ToEnvironmentFieldPath",
+            "fromFieldPath": "apiVersion",
+            "toFieldPath": SCRATCH,
+            "transforms": stop_unless(&[("^eks[.]paddock[.]dev/", PASS)], "<orphan the old NodeGroup, then delete it>"),
+        });
+        let group_name = json!({
+            "type": "FromCompositeFieldPath",
+            "fromFieldPath": format!("metadata.annotations[{key}]"),
+            "toFieldPath": format!("metadata.annotations[{EXTERNAL_NAME}]"),
+        });
+        Self { checks: [is_named, is_gone], group_name }
+    }
+
+    /// True for the check that writes to the environment, of any resource.
+    pub fn is_check(patch: &Json) -> bool {
+        patch["toFieldPath"] == SCRATCH
+    }
+
+    pub fn contains(&self, patch: &Json) -> bool {
+        self.checks.contains(patch) || self.group_name == *patch
+    }
+}
+
+/// Any result but [`PASS`] is missing from the map, and the function's error quotes it.
+fn stop_unless(patterns: &[(&str, &str)], otherwise: &str) -> Json {
+    let patterns =
+        patterns.iter().map(|(regexp, result)| json!({"type": "regexp", "regexp": regexp, "result": result}));
+    json!([
+        {"type": "match", "match": {"patterns": patterns.collect::<Vec<_>>(), "fallbackValue": otherwise}},
+        {"type": "map", "map": {PASS: PASS}},
+    ])
+}
+
+/// The composite's annotation that names the group of this resource.
+pub fn annotation(resource: &str) -> String {
+    let is_edge = |c: char| c.is_ascii_alphanumeric();
+    let is_valid = resource.len() <= MAX_KEY
+        && resource.starts_with(is_edge)
+        && resource.ends_with(is_edge)
+        && resource.chars().all(|c| is_edge(c) || "-_.".contains(c));
+    if is_valid {
+        return format!("group.paddock.dev/{resource}");
+    }
+    let stem: String = object_name(resource).chars().take(MAX_KEY - 9).collect();
+    format!("group.paddock.dev/{stem}-{}", digest(&resource, 8))
+}
