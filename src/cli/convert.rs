@@ -134,8 +134,8 @@ pub fn tell(remark: &Remark) {
 fn document(object: &Object) -> String {
     let missing: BTreeSet<_> =
         object.shortcomings().map(|about| format!("- {}", output::escape(&about.message))).collect();
-    let heading =
-        (!missing.is_empty()).then(|| "Incomplete. Settle these points, then change managementPolicies:".to_owned());
+    let which = if object.is_node_group() { "managementPolicies" } else { "any managementPolicies of [Observe]" };
+    let heading = (!missing.is_empty()).then(|| format!("Incomplete. Settle these points, then change {which}:"));
     heading.iter().chain(&missing).map(|line| yaml::comment(line)).collect::<String>()
         + &yaml::document(&object.manifest)
 }

@@ -1,6 +1,6 @@
 //! A patch, readiness check or connection detail, as function-patch-and-transform needs it written.
 //!
-//! In resources mode the API server filled in defaults and pruned unknown fields. It does neither in a function's input.
+//! In resources mode the API server filled in defaults and pruned unknown fields. In a step's input it does neither.
 
 use serde_json::{Map, Value as Json, json};
 

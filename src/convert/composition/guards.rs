@@ -1,9 +1,9 @@
 //! The patches that make it safe to apply a converted Composition over live composites.
 //!
-//! A composed resource that keeps its resource name takes the old object's name and namespace, and Crossplane forgets the
-//! old object, which goes on managing the group. One that is renamed has the old object deleted, and the group with it.
-//! So the name is kept, and these patches fail while the switch is not safe. A failed patch stops the pipeline before
-//! Crossplane writes or deletes anything.
+//! A composed resource that keeps its resource name takes the old object's name and namespace, and Crossplane forgets
+//! the old object, which goes on managing the group. One that is renamed has the old object deleted, and the group with
+//! it. So the name is kept, and these patches fail while the switch is not safe. A failed patch stops the pipeline
+//! before Crossplane writes or deletes anything.
 
 use serde_json::{Value as Json, json};
 
@@ -30,6 +30,7 @@ pub struct Guards {
 impl Guards {
     pub fn new(resource: &str) -> Self {
         let key = annotation(resource);
+        let request = format!("<annotate the composite with {key}=GROUP>");
         // The composite lists the old object until the pipeline next succeeds, even once that object is gone.
         let is_named = json!({
             "type": "CombineFromComposite",
@@ -42,18 +43,22 @@ impl Guards {
             "transforms": stop_unless(
                 &[
                     (&format!("{}:[A-Za-z0-9]", key.replace('.', "[.]")), PASS),
-                    ("apiVersion:eks[.]aws[.][^ ]+ kind:NodeGroup ", &format!("<annotate the composite with {key}=GROUP>")),
+                    ("apiVersion:eks[.]aws[.][^ ]+ kind:NodeGroup ", &request),
                 ],
                 PASS,
             ),
-            // Before 0.4 the function refuses this policy. Before 0.3 a failed patch would have the old object deleted.
-            "policy": {"toFieldPath": "Replace"},
         });
+        // This changes nothing, but a function before 0.7 refuses it, which stops the pipeline too. Before 0.3 a failed
+        // patch only dropped the resource, and Crossplane would delete the old object.
+        let needs_0_7 =
+            json!({"type": "string", "string": {"type": "Replace", "replace": {"search": "/", "replace": "/"}}});
+        let [choose, stop] =
+            stop_unless(&[("^eks[.]paddock[.]dev/", PASS)], "<orphan the old NodeGroup, then delete it>");
         let is_gone = json!({
             "type": "ToEnvironmentFieldPath",
             "fromFieldPath": "apiVersion",
             "toFieldPath": SCRATCH,
-            "transforms": stop_unless(&[("^eks[.]paddock[.]dev/", PASS)], "<orphan the old NodeGroup, then delete it>"),
+            "transforms": [needs_0_7, choose, stop],
         });
         let group_name = json!({
             "type": "FromCompositeFieldPath",
@@ -74,13 +79,13 @@ impl Guards {
 }
 
 /// Any result but [`PASS`] is missing from the map, and the function's error quotes it.
-fn stop_unless(patterns: &[(&str, &str)], otherwise: &str) -> Json {
-    let patterns =
-        patterns.iter().map(|(regexp, result)| json!({"type": "regexp", "regexp": regexp, "result": result}));
-    json!([
-        {"type": "match", "match": {"patterns": patterns.collect::<Vec<_>>(), "fallbackValue": otherwise}},
-        {"type": "map", "map": {PASS: PASS}},
-    ])
+fn stop_unless(patterns: &[(&str, &str)], otherwise: &str) -> [Json; 2] {
+    let pattern = |(regexp, result): &(&str, &str)| json!({"type": "regexp", "regexp": regexp, "result": result});
+    let patterns: Vec<_> = patterns.iter().map(pattern).collect();
+    [
+        json!({"type": "match", "match": {"patterns": patterns, "fallbackValue": otherwise}}),
+        json!({"type": "map", "map": {PASS: PASS}}),
+    ]
 }
 
 /// The composite's annotation that names the group of this resource.

@@ -42,6 +42,10 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
     }
     let environment = facts::environment(document, mode);
     for composed in found.values() {
+        if composed.is_too_long() {
+            let message = format!("{}: its last patches were not read", composed.name);
+            context.done.remark(Level::Incomplete, document.error(composed.base.root.span, message));
+        }
         let converted = composed.convert(mode, &environment, context.options, &mut object.manifest);
         object.remarks.extend(converted.remarks);
         object.groups.extend(converted.groups);

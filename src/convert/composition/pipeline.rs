@@ -15,9 +15,10 @@ pub const ENVIRONMENT_CONFIGS: &str = "environmentconfigs.fn.crossplane.io/v1bet
 const SPEC: [&str; 4] = ["compositeTypeRef", "writeConnectionSecretsToNamespace", "mode", "pipeline"];
 const RESOURCE: [&str; 5] = ["name", "base", "patches", "readinessChecks", "connectionDetails"];
 
-const NEEDS_UPGRADE: &str = "Crossplane 1 cannot compose a namespaced kind and 2 has no resources mode, so this is now a \
-    pipeline. Install function-patch-and-transform, apply this, see that every composite has its revision, and only then \
-    upgrade to Crossplane 2, which deletes the resources of a composite in resources mode. The XRD can stay as it is";
+const NEEDS_UPGRADE: &str = "Crossplane 1 cannot compose a namespaced kind and 2 has no resources mode, so this is now \
+    a pipeline. Install function-patch-and-transform 0.7 or later, apply this, see that every composite has its \
+    revision, and only then upgrade to Crossplane 2, which deletes the resources of a composite in resources mode. The \
+    XRD can stay as it is";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -121,7 +122,7 @@ impl Upgrade<'_> {
                 self.name_pruned(source, vec!["pipeline".to_owned()]);
             }
         } else {
-            let message = "the result needs Crossplane 2, and function-patch-and-transform 0.4 or later";
+            let message = "the result needs Crossplane 2, and function-patch-and-transform 0.7 or later";
             self.remark(Level::Note, source.nearest("pipeline").0, message);
             steps.extend(each(spec, "pipeline").map(Json::take));
         }

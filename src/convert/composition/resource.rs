@@ -49,6 +49,14 @@ impl Composed<'_> {
         !is_ours(&self.base) || mode == Mode::Resources && !self.is_wrapped
     }
 
+    /// True if some entries are not read.
+    pub fn is_too_long(&self) -> bool {
+        let count = |part: &Part<'_>| -> usize {
+            List::ALL.iter().flat_map(|list| items(part.node, list.key())).map(|item| part.members(item).len()).sum()
+        };
+        self.parts.iter().map(count).sum::<usize>() > MAX_PATCHES
+    }
+
     /// Rewrites the resource where it stands in `manifest`.
     pub fn convert(&self, mode: Mode, environment: &str, options: &Options, manifest: &mut Json) -> Object {
         let guards = Guards::new(&self.name);

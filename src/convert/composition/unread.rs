@@ -19,8 +19,8 @@ const MARKERS: [&str; 5] = [
 ];
 
 const TEMPLATED: &str = "this step makes a NodeGroup from a template or a program, which must be changed by hand";
-const EMBEDDED: &str = "this resource holds a node group inside another object, which is not converted; make a Crossplane \
-                        NodeGroup the resource's base, or convert the inner object alone";
+const EMBEDDED: &str = "this resource holds a node group inside another object, which is not converted; make a \
+                        Crossplane NodeGroup the resource's base, or convert the inner object alone";
 const REPLACED: &str = "this base replaces an earlier one of the same name; keep only one of them";
 const ELSEWHERE: &str = "this step's program is not in the file; if it makes NodeGroups, change it by hand";
 const REFERRED: &str = "this refers to the old kind of NodeGroup; point it at Paddock's, or remove it";
