@@ -85,6 +85,7 @@ pub fn upgrade(document: &Document, mode: Mode, manifest: &mut Json) -> Vec<Rema
     {
         upgrade.spec(source, mode, spec);
     }
+    manifest["apiVersion"] = "apiextensions.crossplane.io/v1".into();
     upgrade.remarks
 }
 

@@ -144,7 +144,7 @@ fn resources_mode_becomes_a_pipeline_with_the_group_rewritten_and_guarded() {
 }
 
 const DEFAULTED: &str = "
-apiVersion: apiextensions.crossplane.io/v1
+apiVersion: apiextensions.crossplane.io/v1beta1
 kind: Composition
 spec:
   reclaimPolicy: Delete
@@ -180,6 +180,7 @@ spec:
 fn what_the_api_server_defaulted_is_written_out_and_what_crossplane_ignored_is_left_out() {
     let ran = convert(DEFAULTED, &[]);
     let converted = only(&ran, 1);
+    assert_eq!(converted["apiVersion"], "apiextensions.crossplane.io/v1");
     let spec = &converted["spec"];
     let keys: Vec<_> = spec.as_object().unwrap().keys().collect();
     assert_eq!(keys, ["writeConnectionSecretsToNamespace", "mode", "pipeline"]);
