@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::Draft;
+use crate::convert::Level;
 use crate::convert::value::{Field, Value};
-use crate::convert::{Format, Level};
 
 /// The paths below `forProvider` at which a wrong value takes nodes or pods away.
 const DISRUPTIVE: [&str; 7] = [
@@ -43,9 +43,9 @@ impl Draft<'_> {
         true
     }
 
-    /// A Composition makes new groups too, and a self-managed group's manifest makes only a new one.
+    /// A self-managed group's manifest makes a new group.
     fn adopts(&self) -> bool {
-        self.format != Format::Composition && self.manifest["spec"].get("adoptionPolicy").is_some()
+        self.manifest["spec"].get("adoptionPolicy").is_some()
     }
 
     fn doubt_of(&self, to: &str, value: &Value) -> Option<String> {

@@ -85,13 +85,16 @@ fn every_file_converts_or_says_why_not_and_what_is_complete_is_valid() {
     }
 
     const SELF_MANAGED: &str = "a new group beside the self-managed one";
-    const UNNAMED: &str = "Crossplane generated each group's name";
+    const OLD_MODE: &str = "has no resources mode";
     let reasons = [
         ("cdk-many-nodegroups", SELF_MANAGED),
-        ("composition-gitops-argocd", UNNAMED),
-        ("composition-multi-cluster-gitops", UNNAMED),
-        ("composition-platform-ref-2023", UNNAMED),
-        ("composition-upbound-pipeline", UNNAMED),
+        ("composition-awslabs", OLD_MODE),
+        ("composition-awslabs-subnet-labels", OLD_MODE),
+        ("composition-gitops-argocd", OLD_MODE),
+        ("composition-multi-cluster-gitops", OLD_MODE),
+        ("composition-platform-ref-2020", OLD_MODE),
+        ("composition-platform-ref-2023", OLD_MODE),
+        ("composition-vfarcic-official", OLD_MODE),
         ("examples-nodegroup", "cannot be set beside maxUnavailable"),
         ("helm-template-vfarcic", "render it first"),
         ("quickstart-nodegroup-2020-02", SELF_MANAGED),
