@@ -17,6 +17,7 @@ mod model;
 mod ports;
 mod preview;
 mod quota;
+mod risk;
 mod validate;
 mod workload;
 

@@ -182,6 +182,14 @@ impl NodeGroupSpec {
             .is_none_or(|list| list.contains(&policy) || list.contains(&ManagementPolicy::All))
     }
 
+    /// The policy by which deleting the object leaves its group in AWS, if one does.
+    pub fn orphaned_by(&self) -> Option<&'static str> {
+        match self.deletion_policy {
+            Some(DeletionPolicy::Orphan) => Some("deletionPolicy is Orphan"),
+            _ => (!self.allows(ManagementPolicy::Delete)).then_some("managementPolicies lacks Delete"),
+        }
+    }
+
     pub fn rollout_plan(&self) -> Option<&str> {
         self.upgrade.as_ref()?.rollout_plan.as_deref()
     }

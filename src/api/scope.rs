@@ -21,7 +21,7 @@ pub struct LabelSelector {
 }
 
 impl LabelSelector {
-    fn matches(&self, labels: &Labels) -> bool {
+    pub fn matches(&self, labels: &Labels) -> bool {
         let meets = |requirement: &Requirement| {
             let value = labels.get(&requirement.key);
             let is_listed = requirement.values.iter().flatten().any(|listed| Some(listed) == value);

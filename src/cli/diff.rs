@@ -3,14 +3,17 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use jiff::Timestamp;
 use serde_json::json;
 
-use super::convert::{Values, tell};
-use super::output::{self, Format, Tone};
-use crate::convert::diff::{self, Difference, GroupDiff, Status};
-use crate::convert::{self, Level};
+use super::convert::Values;
+use super::output::{self, Tone};
+use super::review::{Entry, Line, Report, Review, line};
+use crate::convert;
+use crate::convert::diff::{self, Comparison, Difference, GroupDiff, ObjectDiff, Side, Status};
 use crate::input;
-use crate::model::Effect;
+use crate::kubernetes::catalogue::Catalogue;
+use crate::risk::{Risk, Risks};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,71 +23,106 @@ pub struct Args {
     new: PathBuf,
     #[command(flatten)]
     values: Values,
-    /// The form of the result
-    #[arg(long, short, value_enum, default_value_t)]
-    output: Format,
+    /// The controller's flag of this name
+    #[arg(long, env = "PADDOCK_REFERENCE_KINDS", value_name = "FILE")]
+    reference_kinds: Option<PathBuf>,
+    #[command(flatten)]
+    review: Review,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(args.old != args.new || args.old.as_os_str() != "-", "only one side can be standard input");
+    let catalogue = Catalogue::load(args.reference_kinds.as_deref())?;
     let options = args.values.options(Vec::new());
     let inputs = [args.old, args.new].map(|path| input::read(&[path]));
-    let [old, new] = inputs.each_ref().map(|input| convert::convert(&input.documents, &options));
-    let errors: Vec<_> = inputs.iter().flat_map(|input| &input.errors).chain(&old.errors).chain(&new.errors).collect();
-    if !errors.is_empty() {
-        // With part of a side missing, its groups would seem to be added or removed.
-        errors.iter().for_each(output::error);
-        return Ok(output::exit_code(true, false));
-    }
-
-    let groups = diff::compare(&old, &new, &options);
-    let others = diff::other_resources(&inputs[0].documents, &inputs[1].documents, &options);
-    let differs = groups.iter().any(|group| group.status != Status::Same);
-    match args.output {
-        Format::Json => output::json(&json!({"same": !differs, "groups": groups, "otherResources": others}))?,
-        Format::Text => print(&groups)?,
-    }
-    old.remarks.iter().chain(&new.remarks).filter(|remark| remark.level == Level::Incomplete).for_each(tell);
-    if !others.is_empty() {
-        output::labelled(Tone::Bold, "note: ", format_args!("other resources differ: {}", others.join(", ")));
-    }
-    args.values.name_unused(&options);
-    Ok(output::exit_code(false, differs))
-}
-
-fn print(groups: &[GroupDiff]) -> anyhow::Result<()> {
-    for group in groups {
-        let name = (Tone::Bold, group.name.as_str());
-        match group.status {
-            Status::Same => {}
-            Status::Added => output::line(&[(Tone::Green, "+ "), name, (Tone::Plain, " is added")])?,
-            Status::Removed => output::line(&[(Tone::Red, "- "), name, (Tone::Plain, " is removed")])?,
-            Status::Changed => output::line(&[(Tone::Yellow, "~ "), name])?,
+    let unparsed: Vec<_> = inputs.iter().flat_map(|input| input.errors.clone()).collect();
+    let conversions = inputs.each_ref().map(|input| convert::convert(&input.documents, &options));
+    let sides = [0, 1].map(|at| Side { documents: &inputs[at].documents, conversion: &conversions[at] });
+    let comparison = match diff::compare_inputs(&sides, &options, &catalogue, Timestamp::now()) {
+        Ok(comparison) if unparsed.is_empty() => comparison,
+        other => {
+            unparsed.iter().chain(other.err().iter().flatten()).for_each(output::error);
+            anyhow::bail!("cannot compare, since part of the input was not read");
         }
-        group.changes.iter().try_for_each(print_change)?;
-    }
-    let count = |status| groups.iter().filter(|group| group.status == status).count();
-    let [same, changed, added, removed] = [Status::Same, Status::Changed, Status::Added, Status::Removed].map(count);
-    output::text(&match groups.len() {
-        0 => "No differences: neither side holds a node group.\n".to_owned(),
-        1 if same == 1 => "No differences: the node group is the same.\n".to_owned(),
-        all if same == all => format!("No differences: the {all} node groups are the same.\n"),
-        _ => format!("\n{changed} changed, {added} added, {removed} removed, {same} unchanged.\n"),
-    })
+    };
+    let report = report(&comparison);
+    let text = || {
+        report.entries.iter().try_for_each(Entry::print)?;
+        output::text(&format!("{}{}\n", if report.entries.is_empty() { "" } else { "\n" }, report.summary))
+    };
+    let code = args.review.conclude(&report, text, || json!(comparison))?;
+    args.values.name_unused(&options);
+    Ok(code)
 }
 
-fn print_change(change: &Difference) -> anyhow::Result<()> {
+fn report(comparison: &Comparison) -> Report {
+    let Comparison { same, groups, objects, other_resources } = comparison;
+    let statuses = || groups.iter().map(|group| group.status).chain(objects.iter().map(|object| object.status));
+    let [unchanged, changed, added, removed] = [Status::Same, Status::Changed, Status::Added, Status::Removed]
+        .map(|status| statuses().filter(|it| *it == status).count());
+    let summary = match unchanged {
+        _ if !same => format!("{changed} changed, {added} added, {removed} removed, {unchanged} unchanged."),
+        0 => "No differences: neither side holds a node group.".to_owned(),
+        1 => "No differences: the node group is the same.".to_owned(),
+        all => format!("No differences: the {all} node groups are the same."),
+    };
+    let shown = groups.iter().filter(|group| group.status != Status::Same || !group.risks.is_empty());
+    let others = format!("other resources differ: {}", other_resources.join(", "));
+    Report {
+        command: "diff",
+        entries: shown.map(of_group).chain(objects.iter().map(of_object)).collect(),
+        summary,
+        notes: Vec::from_iter((!other_resources.is_empty()).then_some(others)),
+        differs: !same,
+        has_failed: false,
+    }
+}
+
+fn of_group(group: &GroupDiff) -> Entry {
+    let namespace = group.namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
+    let mut entry = entry(format!("{namespace}{}", group.name), group.status, &group.changes, &group.risks);
+    entry.external_name = group.cluster.as_ref().map(|cluster| {
+        let name = group.node_group_name.as_ref().map(|name| format!(":{name}")).unwrap_or_default();
+        let region = group.region.as_ref().map(|region| format!(" in {region}")).unwrap_or_default();
+        format!("{cluster}{name}{region}")
+    });
+    entry.details.extend(group.notes.iter().map(|note| line([(tone(&group.risks), note)])));
+    entry
+}
+
+fn of_object(object: &ObjectDiff) -> Entry {
+    let mut entry = entry(format!("{}/{}", object.kind, object.name), object.status, &object.changes, &object.risks);
+    entry.details.extend((!object.words.is_empty()).then(|| line([(tone(&object.risks), object.words)])));
+    entry
+}
+
+fn entry(name: String, status: Status, changes: &[Difference], risks: &Risks) -> Entry {
+    let (mark, fate) = match status {
+        Status::Same => ((Tone::Yellow, "? "), "may change"),
+        Status::Added => ((Tone::Green, "+ "), "is added"),
+        Status::Removed => ((Tone::Red, "- "), "is removed"),
+        Status::Changed => ((Tone::Yellow, "~ "), ""),
+    };
+    let details = changes.iter().map(change).collect();
+    Entry { mark, name, external_name: None, fate, risks: risks.clone(), has_failed: false, details }
+}
+
+fn change(change: &Difference) -> Line {
     let [from, to] = [&change.from, &change.to].map(|value| match value.as_deref() {
         None => "(not set)",
         Some("") => "\"\"",
         Some(value) => value,
     });
-    let effect = match change.effect {
-        None => (Tone::Plain, ""),
-        Some(Effect::InPlace) => (Tone::Green, "  (in place)"),
-        Some(Effect::RemovesNodes) => (Tone::Yellow, "  (may remove nodes)"),
-        Some(Effect::RollsNodes) => (Tone::Yellow, "  (rolls nodes)"),
-        Some(Effect::Replaces) => (Tone::Red, "  (replaces the group)"),
-    };
-    output::line(&[(Tone::Plain, &format!("    {}: {from} -> {to}", change.field)), effect])
+    let words = change.outcome.words;
+    let effect = if words.is_empty() { String::new() } else { format!("  ({words})") };
+    let (first, second) = (format!("{}: {from}", change.field), format!(" -> {to}"));
+    line([(Tone::Plain, &first), (Tone::Plain, &second), (tone(&change.outcome.risks), &effect)])
+}
+
+fn tone(risks: &Risks) -> Tone {
+    match risks.contains(&Risk::Replace) || risks.contains(&Risk::Delete) {
+        true => Tone::Red,
+        false if risks.is_empty() => Tone::Green,
+        false => Tone::Yellow,
+    }
 }

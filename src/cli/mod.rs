@@ -7,6 +7,7 @@ mod import;
 mod live;
 pub mod output;
 mod plan;
+mod review;
 mod run;
 mod status;
 pub mod validate;

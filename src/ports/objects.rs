@@ -10,7 +10,7 @@ use kube::ResourceExt;
 use crate::api::{NodeGroup, ProviderConfigSpec};
 
 /// Names a NodeGroup.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key {
     pub namespace: String,
     pub name: String,

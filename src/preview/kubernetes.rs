@@ -1,6 +1,6 @@
 //! What `plan` reads of the management cluster, where there is one: the stored NodeGroups, and whose they are.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
@@ -23,6 +23,8 @@ pub struct Kubernetes {
     pub client: Client,
     pub url: String,
     stored: BTreeMap<Key, (ObjectMeta, Option<NodeGroupStatus>)>,
+    /// Stored objects that count as gone, so that their groups can be adopted.
+    pub leaving: BTreeSet<Key>,
 }
 
 impl Kubernetes {
@@ -40,12 +42,12 @@ impl Kubernetes {
         let config = config.map_err(|error| anyhow!("{}", error.lines().next().unwrap_or_default()))?;
         let url = config.cluster_url.to_string();
         let client = crate::kubernetes::client::connect(config)?;
-        Ok(Some(Self { client, url, stored: BTreeMap::new() }))
+        Ok(Some(Self { client, url, stored: BTreeMap::new(), leaving: BTreeSet::new() }))
     }
 
     pub async fn load(&mut self, namespace: &str) -> anyhow::Result<()> {
         let mut found = Vec::new();
-        let listed = self.list(namespace, Part::Whole, |object| {
+        let listed = self.list(Some(namespace), None, Part::Whole, |object| {
             let metadata =
                 serde_json::from_str(&object.metadata.only(|key| key != "managedFields")).unwrap_or_default();
             let status = object.whole.get("status").decode().ok();
@@ -61,6 +63,7 @@ impl Kubernetes {
         let Some((stored, status)) = self.stored.get(&Key::of(object)) else { return };
         let written = std::mem::replace(&mut object.metadata, stored.clone());
         object.annotations_mut().extend(written.annotations.unwrap_or_default());
+        object.labels_mut().extend(written.labels.unwrap_or_default());
         object.metadata.owner_references = written.owner_references.or(object.metadata.owner_references.take());
         object.status.clone_from(status);
     }
@@ -83,10 +86,16 @@ impl Kubernetes {
     }
 
     /// Without the CRD there are none.
-    async fn list(&self, namespace: &str, part: Part, take: impl FnMut(Object<'_>)) -> Result<(), Error> {
-        let (client, groups) = (&self.client, Collection::of::<NodeGroup>().within(Some(namespace)));
+    pub(super) async fn list(
+        &self,
+        namespace: Option<&str>,
+        labels: Option<&str>,
+        part: Part,
+        take: impl FnMut(Object<'_>),
+    ) -> Result<(), Error> {
+        let (client, groups) = (&self.client, Collection::of::<NodeGroup>().within(namespace));
         let list = async {
-            match groups.list(client, None, part, take).await {
+            match groups.list(client, labels, part, take).await {
                 Err(error) if code(&error) == Some(404) && !rest::serves_group(client, &groups.group).await? => Ok(()),
                 listed => listed.map(drop),
             }
@@ -111,7 +120,8 @@ fn is_configured() -> bool {
 impl Owners for Kubernetes {
     async fn names_in(&self, namespace: &str) -> Result<Vec<String>, Error> {
         let mut names = Vec::new();
-        self.list(namespace, Part::Metadata, |object| names.push(object.name)).await?;
+        self.list(Some(namespace), None, Part::Metadata, |object| names.push(object.name)).await?;
+        names.retain(|name| !self.leaving.contains(&Key { namespace: namespace.into(), name: name.clone() }));
         Ok(names)
     }
 }

@@ -1,12 +1,16 @@
 //! What applying some NodeGroups would do, found by the read-only half of the controller's own pass.
 
+mod deletion;
 pub mod fleet;
 mod kubernetes;
+pub mod prune;
+mod risks;
 
 use std::collections::HashMap;
 
 use serde::Serialize;
 
+pub use self::deletion::follow_renames;
 pub use self::kubernetes::Kubernetes;
 use crate::api::node_group::ManagementPolicy;
 use crate::api::{Hold, NodeGroup, Reason, tag};
@@ -17,8 +21,9 @@ use crate::model::{Change, Config, Effect};
 use crate::ports::cloud::{AccountRegion, Urgency};
 use crate::ports::objects::Key;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Action {
+    #[default]
     None,
     Create,
     Adopt,
@@ -26,13 +31,22 @@ pub enum Action {
     Replace,
     /// Something differs or is in the way, and nothing will be done about it as things stand.
     Hold,
+    /// The object is pruned, and deletes its group.
+    Delete,
+    /// The object is pruned, and deletes no group.
+    Orphan,
 }
 
+#[derive(Default)]
 pub struct Preview {
     pub key: Key,
     pub place: Option<AccountRegion>,
     pub external_name: Option<String>,
     pub action: Action,
+    /// Why, where no change or hold says it.
+    pub cause: Option<String>,
+    /// Its own, a successor, or one that a successor has replaced.
+    deletes_a_group: bool,
     pub changes: Vec<Change>,
     /// Those of the changes that wait for a new group.
     withheld: Vec<Change>,
@@ -72,6 +86,8 @@ impl Preview {
             place: draft.place,
             external_name: draft.status.external_name,
             action,
+            cause: None,
+            deletes_a_group: object.paused_by().is_none() && risks::deletes_a_group(&plan),
             changes: plan.changes,
             withheld: plan.withheld,
             meets_another_owner: draft.saw_another_owner && plan.holds.iter().any(|it| it.reason == Reason::NotOwned),
@@ -87,7 +103,7 @@ impl Preview {
     /// Whether the controller would make this change, now or once what it waits for has come.
     pub fn makes(&self, change: &Change) -> bool {
         match self.action {
-            Action::None | Action::Hold => false,
+            Action::None | Action::Hold | Action::Delete | Action::Orphan => false,
             Action::Replace => true,
             Action::Create | Action::Adopt | Action::Update => {
                 change.effect != Effect::Replaces && !self.withheld.contains(change)

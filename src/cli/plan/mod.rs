@@ -1,5 +1,6 @@
 //! `paddock plan`: what applying would do, with no write anywhere.
 
+mod prune;
 mod show;
 
 use std::collections::BTreeSet;
@@ -11,7 +12,8 @@ use anyhow::{anyhow, ensure};
 use indexmap::IndexMap;
 
 use super::live::{self, Reading};
-use super::output::{self, Format, Tone};
+use super::output::{self, Tone};
+use super::review::Review;
 use crate::api::{NodeGroup, Reason};
 use crate::controller::options::{installation_id, object_name};
 use crate::engine::turns::Turns;
@@ -21,7 +23,8 @@ use crate::kubernetes::sources::Direct;
 use crate::ports::clock::SystemClock;
 use crate::ports::objects::Key;
 use crate::ports::owners::Owners;
-use crate::preview::{self, Action, Kubernetes, Preview};
+use crate::preview::prune::Pruned;
+use crate::preview::{self, Kubernetes, Preview};
 use crate::validate::{self, Loaded};
 use crate::workload::Clusters;
 
@@ -33,9 +36,15 @@ pub struct Args {
     /// Files, folders, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The namespace of objects that name none [default: the context's]
+    /// The namespace of objects that name none, and the only one that --prune looks in [default: the context's]
     #[arg(long, short, value_name = "NAME", value_parser = object_name)]
     namespace: Option<String>,
+    /// Also show stored NodeGroups that the files no longer hold, as deletions
+    #[arg(long, conflicts_with = "no_kubernetes")]
+    prune: bool,
+    /// Prune the NodeGroups with these labels, in any namespace or in --namespace [default: all in the files' namespaces]
+    #[arg(long, short = 'l', value_name = "SELECTOR", requires = "prune", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    selector: Option<String>,
     /// The kubeconfig's context of the cluster where the controller runs [default: the current one]
     #[arg(long, value_name = "NAME", conflicts_with = "no_kubernetes")]
     context: Option<String>,
@@ -53,25 +62,28 @@ pub struct Args {
     reference_kinds: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
-    /// The form of the result
-    #[arg(long, short, value_enum, default_value_t)]
-    output: Format,
+    #[command(flatten)]
+    review: Review,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let loaded = validate::load(&args.paths);
+    let loaded = validate::load(&prune::paths(&args));
     if report_bad_input(&loaded) {
         // A plan of the rest could pass for the whole, and may lack a ConfigMap that it needs.
         return Ok(output::exit_code(true, false));
     }
     ensure!(
-        !loaded.node_groups.is_empty(),
+        args.prune || !loaded.node_groups.is_empty(),
         "found no NodeGroup of eks.paddock.dev; for other kinds, see paddock convert"
     );
     let catalogue = Catalogue::load(args.reference_kinds.as_deref())?;
-    let (objects, kubernetes) = as_applied(&args, loaded.node_groups)
-        .await
-        .map_err(|error| anyhow!("Kubernetes: {error:#}; to plan without it, pass --no-kubernetes"))?;
+    let advice = if args.prune { "" } else { "; to plan without it, pass --no-kubernetes" };
+    let (objects, mut kubernetes) =
+        as_applied(&args, loaded.node_groups).await.map_err(|error| anyhow!("Kubernetes: {error:#}{advice}"))?;
+    let Pruned { objects: pruned, mut notes } = match args.prune {
+        true => prune::find(&args, kubernetes.as_mut(), &objects, &loaded.others).await?,
+        false => Pruned::default(),
+    };
 
     let installation = match (&args.installation_id, &kubernetes) {
         (None, Some(kubernetes)) => kubernetes.installation_id().await,
@@ -100,18 +112,15 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     kubernetes.iter().flat_map(|it| it.statuses()).for_each(|(key, status)| observer.turns.record(key, status));
     let mut previews = live::each("Planning", &objects, |object| Preview::of(object, &observer)).await;
+    let mut deletions = live::each("Pruning", &pruned, |object| Preview::of_deletion(object, &observer)).await;
+    preview::follow_renames(&objects, &mut previews, &pruned, &mut deletions);
     preview::flag_rivals(&mut previews);
+    previews.append(&mut deletions);
 
-    match args.output {
-        Format::Text => show::text(&previews)?,
-        Format::Json => output::json(&show::json(&previews))?,
-    }
-    if let Some(cause) = unread_freezes {
-        output::labelled(Tone::Bold, "note: ", format_args!("planned without the cluster's Freezes: {cause}"));
-    }
-    let lacks_kubernetes = advise(&args, &previews, kubernetes.is_some());
-    let failed = lacks_kubernetes || previews.iter().any(Preview::has_failed);
-    Ok(output::exit_code(failed, previews.iter().any(|preview| preview.action != Action::None)))
+    notes.extend(unread_freezes.map(|cause| format!("planned without the cluster's Freezes: {cause}")));
+    let lacks_kubernetes = advise(&args, &previews, kubernetes.is_some(), &mut notes);
+    let report = show::report(&previews, notes, lacks_kubernetes);
+    args.review.conclude(&report, || show::text(&report, &previews), || show::json(&previews))
 }
 
 /// What only the controller would refuse is left to the plan, which knows the real values.
@@ -147,12 +156,17 @@ async fn as_applied(args: &Args, written: Vec<NodeGroup>) -> anyhow::Result<(Vec
 }
 
 /// Says what this run could not see. True if the plan is incomplete for want of Kubernetes.
-fn advise(args: &Args, previews: &[Preview], has_kubernetes: bool) -> bool {
+fn advise(args: &Args, previews: &[Preview], has_kubernetes: bool, notes: &mut Vec<String>) -> bool {
     let holds = || previews.iter().flat_map(|preview| &preview.holds);
-    let note = |text: &str| output::labelled(Tone::Bold, "note: ", text);
+    let mut note = |text: &str| notes.push(text.to_owned());
     let has_other_owner = previews.iter().any(|preview| preview.meets_another_owner);
     if has_other_owner && args.installation_id.is_none() {
         note("if that owner is this same object, pass the part before its first / as --installation-id");
+    }
+    if has_other_owner && has_kubernetes {
+        note(
+            "if that owner was renamed or moved, --prune shows what it does to the group, given a --selector or a --namespace that takes it in",
+        );
     }
     if has_kubernetes {
         return false;

@@ -4,59 +4,80 @@ use serde_json::{Value, json};
 
 use crate::api::Reason;
 use crate::cli::output::{self, Tone};
+use crate::cli::review::{Entry, Line, Report, line};
 use crate::engine::plan::Write;
 use crate::engine::plan::drain::Forecast;
 use crate::model::{Change, Config, Effect};
 use crate::preview::{Action, Preview, is_failure};
+use crate::risk::Risk;
 
-pub fn text(previews: &[Preview]) -> anyhow::Result<()> {
-    for preview in previews.iter().filter(|preview| preview.action != Action::None || !preview.warnings.is_empty()) {
-        group(preview)?;
+pub fn report(previews: &[Preview], notes: Vec<String>, is_incomplete: bool) -> Report {
+    let shown = previews.iter().filter(|preview| preview.action != Action::None || !preview.warnings.is_empty());
+    let (label, words) = counts(previews);
+    Report {
+        command: "plan",
+        entries: shown.map(entry).collect(),
+        summary: format!("{}{words}", label.1),
+        notes,
+        differs: previews.iter().any(|preview| preview.action != Action::None),
+        has_failed: is_incomplete || previews.iter().any(Preview::has_failed),
+    }
+}
+
+pub fn text(report: &Report, previews: &[Preview]) -> anyhow::Result<()> {
+    for entry in &report.entries {
+        entry.print()?;
         output::text("\n")?;
     }
     summary(previews)
 }
 
-fn group(preview: &Preview) -> anyhow::Result<()> {
+fn entry(preview: &Preview) -> Entry {
     let (tone, mark, fate) = match preview.action {
         Action::Create => (Tone::Green, "+ ", "will be created"),
         Action::Adopt => (Tone::Green, "> ", "will be adopted"),
         Action::Update => (Tone::Yellow, "~ ", "will be updated"),
         Action::Replace => (Tone::Red, "-/+ ", "will be replaced"),
         Action::Hold => (Tone::Yellow, "! ", "is held"),
+        Action::Delete => (Tone::Red, "- ", "will be deleted"),
+        Action::Orphan => (Tone::Yellow, "< ", "will be let go"),
         Action::None => (Tone::Plain, "  ", "is unchanged"),
     };
-    let external_name = preview.external_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-    let name = preview.key.to_string();
-    output::line(&[(tone, mark), (Tone::Bold, &name), (Tone::Plain, &format!("{external_name} {fate}"))])?;
-
+    let mut details = Vec::from_iter(preview.cause.as_deref().map(|cause| line([(Tone::Plain, cause)])));
     if let Some(config) = preview.creates.as_ref().filter(|_| preview.action == Action::Create) {
         let own_template =
             preview.writes_template.then(|| ("launchTemplate".into(), "from launchTemplate.data".into()));
         for (field, value) in settings(config).into_iter().chain(own_template) {
-            output::line(&[(Tone::Green, "    + "), (Tone::Plain, &format!("{field}: {value}"))])?;
+            details.push(line([(Tone::Green, "+ "), (Tone::Plain, &format!("{field}: {value}"))]));
         }
     }
-    preview.changes.iter().try_for_each(|found| change(found, preview))?;
+    details.extend(preview.changes.iter().map(|found| change(found, preview)));
     // A first step that no change accounts for, and any deletion, is told in words.
     let is_news = |write: &Write| {
         matches!(write, Write::Delete { .. }) || (preview.changes.is_empty() && preview.creates.is_none())
     };
-    if let Some(step) = preview.step.as_ref().filter(|step| is_news(&step.write)) {
-        output::line(&[(tone, "    next: "), (Tone::Plain, &step.why.message)])?;
+    if let Some(step) = preview.step.as_ref().filter(|step| is_news(&step.write) && preview.action != Action::Delete) {
+        details.push(line([(tone, "next: "), (Tone::Plain, &step.why.message)]));
     }
-    for (tone, words) in preview.forecast.iter().flat_map(pods) {
-        output::line(&[(tone, "    pods: "), (Tone::Plain, &words)])?;
+    // A deletion's cause says why its drain is skipped.
+    for (tone, words) in preview.forecast.iter().filter(|_| preview.cause.is_none()).flat_map(pods) {
+        details.push(line([(tone, "pods: "), (Tone::Plain, &words)]));
     }
     for hold in &preview.holds {
         let tone =
             if is_failure(hold.reason) || hold.reason == Reason::ImmutableField { Tone::Red } else { Tone::Yellow };
-        output::line(&[(tone, &format!("    {}: ", hold.reason)), (Tone::Plain, &hold.message)])?;
+        details.push(line([(tone, &format!("{}: ", hold.reason)), (Tone::Plain, &hold.message)]));
     }
-    for warning in &preview.warnings {
-        output::line(&[(Tone::Yellow, "    warning: "), (Tone::Plain, warning)])?;
+    details.extend(preview.warnings.iter().map(|warning| line([(Tone::Yellow, "warning: "), (Tone::Plain, warning)])));
+    Entry {
+        mark: (tone, mark),
+        name: preview.key.to_string(),
+        external_name: preview.external_name.clone(),
+        fate,
+        risks: preview.risks(),
+        has_failed: preview.has_failed(),
+        details,
     }
-    Ok(())
 }
 
 fn pods(forecast: &Forecast) -> Vec<(Tone, String)> {
@@ -81,12 +102,12 @@ fn pods(forecast: &Forecast) -> Vec<(Tone, String)> {
     fates.chain(access.chain(obstacles).map(|words| (Tone::Yellow, words))).collect()
 }
 
-fn change(change: &Change, preview: &Preview) -> anyhow::Result<()> {
+fn change(change: &Change, preview: &Preview) -> Line {
     let quoted = |value: &String| if value.is_empty() { "\"\"".to_owned() } else { value.clone() };
-    let (mark, values) = match (change.from.as_ref().map(quoted), change.to.as_ref().map(quoted)) {
-        (Some(from), Some(to)) => ((Tone::Yellow, "    ~ "), format!("{from} -> {to}")),
-        (Some(from), None) => ((Tone::Red, "    - "), from),
-        (None, to) => ((Tone::Green, "    + "), to.unwrap_or_default()),
+    let (mark, first, second) = match (change.from.as_ref().map(quoted), change.to.as_ref().map(quoted)) {
+        (Some(from), Some(to)) => ((Tone::Yellow, "~ "), from, format!(" -> {to}")),
+        (Some(from), None) => ((Tone::Red, "- "), from, String::new()),
+        (None, to) => ((Tone::Green, "+ "), to.unwrap_or_default(), String::new()),
     };
     let effect = match (change.effect, preview.makes(change)) {
         (Effect::InPlace, _) => (Tone::Plain, ""),
@@ -98,7 +119,7 @@ fn change(change: &Change, preview: &Preview) -> anyhow::Result<()> {
         (Effect::Replaces, true) => (Tone::Red, "  (replaces the group)"),
         (Effect::Replaces, false) => (Tone::Red, "  (blocked: needs a new group)"),
     };
-    output::line(&[mark, (Tone::Plain, &format!("{}: {values}", change.field)), effect])
+    line([mark, (Tone::Plain, &format!("{}: {first}", change.field)), (Tone::Plain, &second), effect])
 }
 
 /// A new group's settings, spelled as changes are.
@@ -126,32 +147,42 @@ fn settings(config: &Config) -> Vec<(String, String)> {
     lines
 }
 
-fn summary(previews: &[Preview]) -> anyhow::Result<()> {
+fn counts(previews: &[Preview]) -> ((Tone, &'static str), String) {
     let count = |action| previews.iter().filter(|preview| preview.action == action).count();
     if count(Action::None) == previews.len() {
-        let who =
-            if previews.len() == 1 { "the node group".into() } else { format!("all {} node groups", previews.len()) };
-        return output::line(&[(Tone::Green, "No changes: "), (Tone::Plain, &format!("AWS matches {who}."))]);
+        let words = match previews.len() {
+            0 => "there is no node group to apply or to prune.".into(),
+            1 => "AWS matches the node group.".into(),
+            all => format!("AWS matches all {all} node groups."),
+        };
+        return ((Tone::Green, "No changes: "), words);
     }
     let words = [
         (Action::Create, "to create"),
         (Action::Adopt, "to adopt"),
         (Action::Update, "to update"),
         (Action::Replace, "to replace"),
+        (Action::Delete, "to delete"),
+        (Action::Orphan, "to let go"),
         (Action::Hold, "held"),
         (Action::None, "unchanged"),
     ];
     let counted = words.into_iter().map(|(action, word)| (count(action), word)).filter(|(count, _)| *count > 0);
     let counted: Vec<_> = counted.map(|(count, word)| format!("{count} {word}")).collect();
-    output::line(&[(Tone::Bold, "Plan: "), (Tone::Plain, &format!("{}.", counted.join(", ")))])?;
+    ((Tone::Bold, "Plan: "), format!("{}.", counted.join(", ")))
+}
 
+fn summary(previews: &[Preview]) -> anyhow::Result<()> {
+    let (label, words) = counts(previews);
+    output::line(&[label, (Tone::Plain, &words)])?;
+    if previews.iter().all(|preview| preview.action == Action::None) {
+        return Ok(());
+    }
     let mut is_gentle = true;
-    for (effect, label) in NODE_EFFECTS {
-        let names: Vec<_> = affected(previews, effect).collect();
-        if !names.is_empty() {
-            is_gentle = false;
-            output::line(&[(Tone::Red, label), (Tone::Plain, &names.join(", "))])?;
-        }
+    let labels = ["Rolls nodes: ", "Removes nodes: ", "Replaces nodes: ", "Deletes nodes: "];
+    for (label, names) in labels.into_iter().zip(affected(previews)).filter(|(_, names)| !names.is_empty()) {
+        is_gentle = false;
+        output::line(&[(Tone::Red, label), (Tone::Plain, &names.join(", "))])?;
     }
     // What is held may turn out to do anything once its values are known.
     if is_gentle && previews.iter().all(|preview| preview.holds.is_empty()) {
@@ -160,14 +191,14 @@ fn summary(previews: &[Preview]) -> anyhow::Result<()> {
     Ok(())
 }
 
-const NODE_EFFECTS: [(Effect, &str); 3] = [
-    (Effect::RollsNodes, "Rolls nodes: "),
-    (Effect::RemovesNodes, "Removes nodes: "),
-    (Effect::Replaces, "Replaces nodes: "),
-];
-
-fn affected(previews: &[Preview], effect: Effect) -> impl Iterator<Item = String> {
-    previews.iter().filter(move |preview| preview.has_effect(effect)).map(|preview| preview.key.to_string())
+/// The objects whose nodes are rolled, removed, replaced and deleted.
+fn affected(previews: &[Preview]) -> [Vec<String>; 4] {
+    let names = |is_affected: &dyn Fn(&Preview) -> bool| {
+        previews.iter().filter(|preview| is_affected(preview)).map(|preview| preview.key.to_string()).collect()
+    };
+    let [rolled, removed, replaced] = [Effect::RollsNodes, Effect::RemovesNodes, Effect::Replaces]
+        .map(|effect| names(&|preview| preview.has_effect(effect)));
+    [rolled, removed, replaced, names(&|preview| preview.risks().contains(&Risk::Delete))]
 }
 
 pub fn json(previews: &[Preview]) -> Value {
@@ -183,6 +214,8 @@ pub fn json(previews: &[Preview]) -> Value {
             "name": preview.key.name,
             "externalName": preview.external_name,
             "action": preview.action,
+            "cause": preview.cause,
+            "risks": preview.risks(),
             "changes": preview.changes.iter().map(change).collect::<Value>(),
             "creates": preview.creates,
             "nextCall": preview.step.as_ref().map(|step| step.write.operation()),
@@ -196,12 +229,13 @@ pub fn json(previews: &[Preview]) -> Value {
             "warnings": preview.warnings,
         })
     };
-    let [rolls, removes, replaces] = NODE_EFFECTS.map(|(effect, _)| affected(previews, effect).collect::<Value>());
+    let [rolls, removes, replaces, deletes] = affected(previews);
     json!({
         "same": previews.iter().all(|preview| preview.action == Action::None),
         "rollsNodes": rolls,
         "removesNodes": removes,
         "replacesNodes": replaces,
+        "deletesNodes": deletes,
         "groups": previews.iter().map(group).collect::<Value>(),
     })
 }

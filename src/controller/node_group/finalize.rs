@@ -2,7 +2,6 @@
 
 use super::{Next, Pass, Verdict};
 use crate::api::Reason;
-use crate::api::node_group::{DeletionPolicy, ManagementPolicy};
 use crate::engine::plan;
 use crate::engine::record::{is_bound, may_be_draining};
 use crate::ports::store;
@@ -12,12 +11,8 @@ const LIFTING: i64 = 300;
 
 impl Pass<'_> {
     pub(super) async fn finalize(&mut self) -> Result<Verdict, store::Error> {
-        let spec = &self.object.spec;
-        if spec.deletion_policy == Some(DeletionPolicy::Orphan) {
-            return self.orphan("deletionPolicy is Orphan").await;
-        }
-        if !spec.allows(ManagementPolicy::Delete) {
-            return self.orphan("managementPolicies lacks Delete").await;
+        if let Some(cause) = self.object.spec.orphaned_by() {
+            return self.orphan(cause).await;
         }
         match self.store.is_uninstalling().await {
             Ok(false) => {}

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value as Json;
 
-use crate::api::annotation::EXTERNAL_NAME;
+use super::surroundings::Surroundings;
+use crate::api::annotation::{self, EXTERNAL_NAME};
 use crate::convert::schema::literal_of;
 use crate::convert::value::{Field, Value};
 use crate::convert::{Format, Group, Options, parameters};
@@ -15,7 +16,7 @@ use crate::model::window::parse_duration;
 use crate::model::{digest, halves};
 
 /// A parameter that grows past this is compared by its digest, so that parameters cannot multiply each other.
-const MAX_PARAMETER_BYTES: usize = 4096;
+pub const MAX_PARAMETER_BYTES: usize = 4096;
 
 /// Values that say no more than their absence.
 const DEFAULTS: [(&str, &str); 17] = [
@@ -41,32 +42,65 @@ const DEFAULTS: [(&str, &str); 17] = [
 /// The settings that hold a duration.
 const DURATIONS: [&str; 5] = ["duration", "minReleaseAge", "minVersionAge", "soak", "timeout"];
 
+/// The annotations that the controller or the deletion guard acts on, apart from those that pause.
+const ANNOTATIONS: [&str; 6] = [
+    annotation::RECONCILE_REQUESTED_AT,
+    annotation::ROLL_NOW_UNTIL,
+    annotation::RETIRE,
+    annotation::ROLL_BACK,
+    annotation::SKIP_DRAIN,
+    "paddock.dev/allow-deletion",
+];
+
 pub type Facts = BTreeMap<String, String>;
 
 pub struct Meaning<'a> {
     pub group: &'a Group,
     /// By path below `forProvider`.
     pub fields: Facts,
-    /// The rest of the spec, by path from `spec`.
+    /// The rest of the spec and the annotations that act, by path from the object's root.
     pub settings: Facts,
+    pub namespace: Option<&'a str>,
+    /// The converter has not made it observe only.
+    pub is_complete: bool,
+    pub around: &'a Surroundings<'a>,
     /// What the source says beyond the manifest, by the source's path.
     pub omitted: BTreeMap<String, (String, Option<crate::model::Field>)>,
 }
 
 impl<'a> Meaning<'a> {
-    pub fn of(group: &'a Group, options: &Options) -> Self {
+    pub fn of(group: &'a Group, is_complete: bool, around: &'a Surroundings<'a>, options: &'a Options) -> Self {
         let (metadata, spec) = (&group.manifest["metadata"], &group.manifest["spec"]);
-        let scope = Scope::new(group, options);
+        let namespace = metadata["namespace"].as_str().filter(|it| !it.is_empty()).or(options.namespace.as_deref());
+        let of_config = || around.provider_config(spec["providerConfigRef"]["name"].as_str()?)?["region"].as_str();
+        let region = spec["forProvider"]["region"].as_str().or_else(of_config);
+        let scope = Scope::new(group, region, (around, namespace), options);
         let (mut fields, mut settings) = (Facts::new(), Facts::new());
         flatten("", &scope.read("", &spec["forProvider"]), &mut fields);
-        let external_name = metadata["annotations"][EXTERNAL_NAME].as_str().map(|name| halves(name).1);
-        if let Some(name) = external_name.or(metadata["name"].as_str()) {
+        fields.extend(region.map(|region| ("region".to_owned(), region.to_owned())));
+        let external_name = metadata["annotations"][EXTERNAL_NAME].as_str().filter(|it| !it.is_empty()).map(halves);
+        if let Some(name) = external_name.map(|(_, name)| name).or(metadata["name"].as_str()) {
             fields.entry("nodeGroupName".to_owned()).or_insert_with(|| name.to_owned());
+        }
+        // The controller refuses one that names another cluster than the spec.
+        if let Some((Some(cluster), _)) = external_name
+            && fields.get("clusterName").is_none_or(|written| written != cluster)
+            && group.format == Format::Paddock
+        {
+            settings.insert(annotation_path(EXTERNAL_NAME), format!("in {cluster}"));
+        }
+        let written = |key: &str| Some(literal(&metadata["annotations"][key])).filter(|value| !value.is_absent());
+        settings.extend(ANNOTATIONS.iter().filter_map(|key| Some((annotation_path(key), written(key)?.to_string()))));
+        if annotation::PAUSED.iter().any(|key| metadata["annotations"][key] == "true") {
+            settings.insert(annotation_path(annotation::PAUSED[0]), "true".into());
         }
         for (name, value) in spec.as_object().into_iter().flatten() {
             if name != "forProvider" && name != "parameters" {
                 flatten(&format!("spec.{name}"), &setting(name, value), &mut settings);
             }
+        }
+        if !spec.is_object() {
+            flatten("spec", &literal(spec), &mut settings);
         }
         // It counts even when it is empty.
         settings.extend(spec["drain"].is_object().then(|| ("spec.drain".into(), "set".into())));
@@ -79,7 +113,7 @@ impl<'a> Meaning<'a> {
             flatten_in_order(path, &entry.value, &mut facts);
             omitted.extend(facts.into_iter().map(|(path, value)| (path, (value, entry.affects))));
         }
-        Self { group, fields, settings, omitted }
+        Self { group, fields, settings, namespace, is_complete, around, omitted }
     }
 
     pub fn field(&self, path: &str) -> &str {
@@ -89,20 +123,65 @@ impl<'a> Meaning<'a> {
     pub fn is_native(&self) -> bool {
         self.group.format == Format::Paddock
     }
+
+    pub fn setting(&self, path: &str) -> Option<&str> {
+        self.settings.get(path).map(String::as_str)
+    }
+
+    /// Whether the field or block at `path` is written.
+    pub fn has(&self, path: &str) -> bool {
+        let below = format!("{path}.");
+        self.fields.contains_key(path)
+            || self.fields.range(below.clone()..).next().is_some_and(|(found, _)| found.starts_with(&below))
+    }
+
+    /// For a policy such as `Update`. Another tool is taken to do all that it can.
+    pub fn allows(&self, policy: &str) -> bool {
+        let list = self.group.manifest["spec"]["managementPolicies"].as_array().filter(|_| self.is_native());
+        list.is_none_or(|list| list.iter().any(|item| item == policy || item == "*"))
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.settings.contains_key(&annotation_path(annotation::PAUSED[0]))
+    }
+
+    pub fn leaves_its_group(&self) -> bool {
+        self.is_native() && (self.setting("spec.deletionPolicy") == Some("Orphan") || !self.allows("Delete"))
+    }
+
+    /// The source's name for it.
+    pub fn name(&self) -> &str {
+        &self.group.origin.message
+    }
+
+    /// Which group it is in EKS.
+    pub fn identity(&self) -> [&str; 3] {
+        ["region", "clusterName", "nodeGroupName"].map(|path| self.field(path))
+    }
 }
+
+fn annotation_path(key: &str) -> String {
+    format!("metadata.annotations[{key}]")
+}
+
+/// An input, and the namespace from which it is read.
+type Reader<'a> = (&'a Surroundings<'a>, Option<&'a str>);
 
 /// What each `$(name)` of one group stands for.
 struct Scope(HashMap<String, Value>);
 
 impl Scope {
-    fn new(group: &Group, options: &Options) -> Self {
+    fn new(group: &Group, region: Option<&str>, reader: Reader<'_>, options: &Options) -> Self {
         let spec = &group.manifest["spec"];
         let mut scope = Self(HashMap::new());
-        scope.0.extend(spec["forProvider"]["region"].as_str().map(|region| ("aws.region".to_owned(), region.into())));
+        scope.0.extend(region.map(|region| ("aws.region".to_owned(), region.into())));
+        // A parameter may name its source by the cluster.
+        let plain_cluster = spec["forProvider"]["clusterName"].as_str().filter(|name| !name.contains("$("));
+        scope.0.extend(plain_cluster.map(|name| ("cluster.name".to_owned(), name.into())));
         for parameter in spec["parameters"].as_array().into_iter().flatten() {
             let name = parameter["name"].as_str().unwrap_or_default();
             let given = options.value(name).filter(|_| group.format == Format::Paddock).map(Value::from);
-            let start = given.unwrap_or_else(|| scope.source(parameter, group));
+            let start = given.unwrap_or_else(|| scope.source(parameter, group, reader));
             let value = parameter["transforms"].as_array().into_iter().flatten().fold(start, transform);
             let shown = value.to_string();
             let is_huge = shown.len() > MAX_PARAMETER_BYTES;
@@ -117,10 +196,13 @@ impl Scope {
         scope
     }
 
-    fn source(&self, parameter: &Json, group: &Group) -> Value {
+    fn source(&self, parameter: &Json, group: &Group, reader: Reader<'_>) -> Value {
         let Some((kind, from)) = parameter["valueFrom"].as_object().and_then(|from| from.iter().next()) else {
             return self.read("value", &parameter["value"]);
         };
+        if let Some(value) = self.in_input(kind, from, reader) {
+            return literal(&value);
+        }
         let own = parameters::config_map(group.manifest["metadata"]["name"].as_str().unwrap_or_default());
         let source = match (kind.as_str(), from["key"].as_str()) {
             ("configMapKeyRef", Some(key)) if from["name"] == own => {
@@ -134,6 +216,23 @@ impl Scope {
             (Json::Null, false) => source,
             (default, _) => Value::apply("OrElse", [source, literal(default)]),
         }
+    }
+
+    /// What a parameter reads, where its source is in the same input.
+    fn in_input(&self, kind: &str, from: &Json, (around, namespace): Reader<'_>) -> Option<Json> {
+        let text = |member: &str| Some(self.text(from[member].as_str()?).as_text()?.to_owned());
+        let node = match kind {
+            "configMapKeyRef" => {
+                around.object(("", "ConfigMap"), namespace, &text("name")?)?.get("data")?.get(&text("key")?)?
+            }
+            "objectFieldRef" => {
+                let group = from["apiVersion"].as_str()?.split_once('/').map_or("", |(group, _)| group);
+                let object = around.object((group, from["kind"].as_str()?), namespace, &text("name")?)?;
+                object.at(from["fieldPath"].as_str()?)?
+            }
+            _ => return None,
+        };
+        Some(around.value_of(node)).filter(|value| !value.is_null())
     }
 
     /// Fills in placeholders. Of a literal, a ref and a selector for one field, only the one in force is kept.
@@ -150,7 +249,7 @@ impl Scope {
             }
             Json::Object(map) => {
                 let mut fields = BTreeMap::new();
-                let mut written: Vec<_> = map.iter().filter(|(_, value)| !value.is_null()).collect();
+                let mut written: Vec<_> = map.iter().filter(|(_, value)| is_written(value)).collect();
                 written.sort_by_key(|(key, _)| (key.ends_with("Selector"), literal_of(key).is_some()));
                 for (key, value) in written {
                     let (key, value) = match literal_of(key) {
@@ -180,6 +279,11 @@ impl Scope {
     }
 }
 
+/// An empty list gives way to a ref or a selector.
+pub fn is_written(json: &Json) -> bool {
+    !json.is_null() && json.as_array().is_none_or(|items| !items.is_empty())
+}
+
 fn field(key: Value, value: Value) -> Field {
     Field { key, value, span: Span::default() }
 }
@@ -195,7 +299,7 @@ fn literal(json: &Json) -> Value {
 }
 
 /// Like [`literal`], with one spelling for each duration.
-fn setting(name: &str, json: &Json) -> Value {
+pub fn setting(name: &str, json: &Json) -> Value {
     match json {
         Json::String(text) if DURATIONS.contains(&name) => duration(text).map_or_else(|| literal(json), Value::from),
         Json::Array(items) => Value::list(items.iter().map(|item| setting(name, item))),
@@ -270,7 +374,7 @@ fn child(path: &str, key: &Value) -> String {
 }
 
 /// Order alone is no difference, so a list is a set, or a map where its items have a key.
-fn flatten(path: &str, value: &Value, facts: &mut Facts) {
+pub fn flatten(path: &str, value: &Value, facts: &mut Facts) {
     match value {
         Value::Absent => {}
         Value::Map(fields) => fields.iter().for_each(|field| flatten(&child(path, &field.key), &field.value, facts)),
@@ -281,6 +385,8 @@ fn flatten(path: &str, value: &Value, facts: &mut Facts) {
             }
         }
         Value::List(items) if items.is_empty() => {}
+        // A node runs these in order.
+        Value::List(_) if path.ends_with(".userDataParts") => _ = facts.insert(path.to_owned(), value.to_string()),
         Value::List(items) => _ = facts.insert(path.to_owned(), set(items)),
         other => _ = facts.insert(path.to_owned(), other.to_string()),
     }

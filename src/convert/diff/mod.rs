@@ -1,23 +1,68 @@
 //! Compares the node groups of two inputs by meaning, whatever their formats.
 
+mod fields;
+mod links;
 mod meaning;
+mod outcome;
+mod own_kinds;
+mod pairing;
+mod settings;
+mod surroundings;
+mod unread;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
+pub use self::outcome::Outcome;
+pub use self::own_kinds::ObjectDiff;
 use super::schema::field_of;
-use super::{Conversion, Options, cloudformation};
-use crate::input::Document;
-use crate::model::{Effect, Field};
+use super::{Conversion, Format, Group, Options, cloudformation};
+use crate::input::{Document, Error};
+use crate::kubernetes::catalogue::Catalogue;
+use crate::model::Effect;
+use crate::risk::{Risk, Risks};
 use meaning::{Facts, Meaning};
+use surroundings::Surroundings;
+
+pub struct Side<'a> {
+    pub documents: &'a [Document],
+    pub conversion: &'a Conversion,
+}
+
+impl Side<'_> {
+    fn groups(&self) -> impl Iterator<Item = &Group> {
+        self.conversion.objects.iter().flat_map(|object| &object.groups)
+    }
+}
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Comparison {
+    pub same: bool,
+    /// The old groups in their order, then those that are added.
+    pub groups: Vec<GroupDiff>,
+    /// The objects of Paddock's other kinds that differ.
+    pub objects: Vec<ObjectDiff>,
+    /// Where both inputs are templates, the logical IDs of the other resources that differ.
+    pub other_resources: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct GroupDiff {
     /// The source's name for the group: a logical ID or an object's name.
     pub name: String,
+    pub namespace: Option<String>,
+    pub region: Option<String>,
+    pub cluster: Option<String>,
+    pub node_group_name: Option<String>,
     pub status: Status,
     pub changes: Vec<Difference>,
+    pub risks: Risks,
+    /// What happens to the group beyond its changes.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -33,67 +78,130 @@ pub struct Difference {
     pub field: String,
     pub from: Option<String>,
     pub to: Option<String>,
-    /// `None` where the change is to no field of the live group.
-    pub effect: Option<Effect>,
+    #[serde(flatten)]
+    pub outcome: Outcome,
 }
 
-/// The old groups in their order, then those that are added.
-pub fn compare(old: &Conversion, new: &Conversion, options: &Options) -> Vec<GroupDiff> {
-    let [old, new] = [old, new].map(|conversion| -> Vec<_> {
-        conversion.objects.iter().flat_map(|object| &object.groups).map(|group| Meaning::of(group, options)).collect()
+/// Fails with what could not be read: with part of a side missing, its groups would seem to be added, removed or the same.
+pub fn compare_inputs(
+    [old, new]: &[Side<'_>; 2],
+    options: &Options,
+    catalogue: &Catalogue,
+    now: Timestamp,
+) -> Result<Comparison, Vec<Error>> {
+    let unread = unread::find(old, new);
+    if !unread.is_empty() {
+        return Err(unread);
+    }
+    let other_resources = other_resources(old.documents, new.documents, options);
+    let around = [old, new].map(|side| Surroundings::new(side.documents, options.namespace.as_deref(), catalogue));
+    let [old, new] = [(old, &around[0]), (new, &around[1])].map(|(side, around)| {
+        let mut meanings = Vec::new();
+        for object in &side.conversion.objects {
+            let is_complete = object.shortcomings().next().is_none();
+            meanings.extend(object.groups.iter().map(|group| Meaning::of(group, is_complete, around, options)));
+        }
+        meanings
     });
-    let partners = pair(&old, &new);
-    let entry = |meaning: &Meaning<'_>, status, changes| GroupDiff {
-        name: meaning.group.origin.message.clone(),
-        status,
-        changes,
-    };
-    let mut diffs = Vec::new();
+    let partners = pairing::pair(&old, &new);
+    let mut groups = Vec::new();
     for (index, before) in old.iter().enumerate() {
-        diffs.push(match partners.get(&index).and_then(|&partner| new.get(partner)) {
-            Some(after) => {
-                let changes = differences(before, after);
-                entry(after, if changes.is_empty() { Status::Same } else { Status::Changed }, changes)
-            }
-            None => entry(before, Status::Removed, Vec::new()),
+        groups.push(match partners.get(&index).and_then(|&partner| new.get(partner)) {
+            Some(after) => paired(before, after, &other_resources, now),
+            None => GroupDiff::new(before, Status::Removed).noting(deletion(before)),
         });
     }
-    let paired: BTreeSet<_> = partners.into_values().collect();
-    let added = new.iter().enumerate().filter(|(index, _)| !paired.contains(index));
-    diffs.extend(added.map(|(_, after)| entry(after, Status::Added, Vec::new())));
-    diffs
+    let taken: BTreeSet<_> = partners.into_values().collect();
+    groups.extend(new.iter().enumerate().filter(|(index, _)| !taken.contains(index)).map(|(_, after)| added(after)));
+    let objects = own_kinds::compare(&around[0], &around[1], now);
+    let same = objects.is_empty() && groups.iter().all(|group| group.status == Status::Same);
+    Ok(Comparison { same, groups, objects, other_resources: other_resources.into_iter().collect() })
 }
 
-/// Pairs groups by their identity in EKS, then by name, then by the source's name. Two lone groups are a pair.
-fn pair(old: &[Meaning<'_>], new: &[Meaning<'_>]) -> HashMap<usize, usize> {
-    if old.len() == 1 && new.len() == 1 {
-        return HashMap::from([(0, 0)]);
+/// For a converter's tests, which have no other objects.
+#[cfg(test)]
+pub fn compare(old: &Conversion, new: &Conversion, options: &Options) -> Vec<GroupDiff> {
+    let sides = [old, new].map(|conversion| Side { documents: &[], conversion });
+    compare_inputs(&sides, options, &Catalogue::load(None).unwrap(), Timestamp::UNIX_EPOCH).unwrap().groups
+}
+
+impl GroupDiff {
+    fn new(meaning: &Meaning<'_>, status: Status) -> Self {
+        let [region, cluster, node_group_name] = meaning.identity().map(|it| (!it.is_empty()).then(|| it.to_owned()));
+        let (name, namespace) = (meaning.name().to_owned(), meaning.namespace.map(str::to_owned));
+        let (changes, risks, notes) = Default::default();
+        Self { name, namespace, region, cluster, node_group_name, status, changes, risks, notes }
     }
-    let keys: [fn(&Meaning<'_>) -> String; 4] = [
-        |meaning| format!("{:?} {}", meaning.fields, meaning.group.origin.message),
-        |meaning| format!("{:?}", ["region", "clusterName", "nodeGroupName"].map(|path| meaning.field(path))),
-        |meaning| meaning.field("nodeGroupName").to_owned(),
-        |meaning| meaning.group.origin.message.clone(),
-    ];
-    let mut partners = HashMap::new();
-    let mut free: BTreeSet<_> = (0..new.len()).collect();
-    for key in keys {
-        let mut candidates: HashMap<_, Vec<_>> = HashMap::new();
-        free.iter().rev().for_each(|&index| candidates.entry(key(&new[index])).or_default().push(index));
-        candidates.remove("");
-        for (index, before) in old.iter().enumerate() {
-            if !partners.contains_key(&index)
-                && let Some(partner) = candidates.get_mut(&key(before)).and_then(Vec::pop)
-            {
-                free.remove(&partner);
-                partners.insert(index, partner);
-            }
+
+    fn noting(mut self, outcome: Outcome) -> Self {
+        self.risks.extend(outcome.risks);
+        self.notes.push(outcome.words.to_owned());
+        self
+    }
+}
+
+/// Of the object. It goes by the policies that are stored, which are the old side's.
+fn deletion(old: &Meaning<'_>) -> Outcome {
+    match old.leaves_its_group() {
+        true => Outcome::may(&[], "leaves the group in AWS"),
+        false => Outcome::may(&[Risk::Delete], "deletes the group"),
+    }
+}
+
+fn added(new: &Meaning<'_>) -> GroupDiff {
+    let diff = GroupDiff::new(new, Status::Added);
+    let may_adopt = new.is_native() && new.setting("spec.adoptionPolicy").is_some() && new.allows("Update");
+    if may_adopt { diff.noting(settings::may_adopt()) } else { diff }
+}
+
+fn paired(old: &Meaning<'_>, new: &Meaning<'_>, other_resources: &BTreeSet<String>, now: Timestamp) -> GroupDiff {
+    let mut changes = renaming(old, new);
+    let is_renamed = !changes.is_empty();
+    changes.extend(differences(old, new, now));
+    if is_renamed && old.identity() == new.identity() {
+        // What the new object adopts is the old one's group, and so is known.
+        changes.iter_mut().filter(|it| it.field == "spec.adoptionPolicy").for_each(|it| it.outcome = Outcome::NONE);
+    }
+    let mut diff = GroupDiff::new(new, if changes.is_empty() { Status::Same } else { Status::Changed });
+    diff.risks = changes.iter().flat_map(|change| &change.outcome.risks).copied().collect();
+    if diff.risks.contains(&Risk::Roll) && new.setting("spec.upgrade.strategy") == Some("BlueGreen") {
+        diff = diff.noting(Outcome::may(&[Risk::Replace], "under BlueGreen, a roll makes a new group"));
+    }
+    let hold = match is_renamed {
+        false => fields::holds(&changes, new),
+        true if !old.leaves_its_group() || old.identity() != new.identity() => None,
+        true => (new.allows("Update") && new.setting("spec.adoptionPolicy") != Some("Always"))
+            .then_some("the group has the old object's owner tag, so the new one needs adoptionPolicy: Always"),
+    };
+    if let Some(why) = hold {
+        diff.risks.insert(Risk::Hold);
+        diff.notes.push(format!("held: {why}"));
+    }
+    // CloudFormation may give a resource that it updates another ID.
+    for (path, value) in &new.fields {
+        let mut names = value.split("${").skip(1).filter_map(|rest| rest.split(['.', '}']).next());
+        if let Some(name) = names.find(|name| other_resources.contains(*name)) {
+            diff.risks.extend(field_of(path).and_then(|field| Risk::of(field.effect())));
+            diff.notes.push(format!("{path} may change with {name}, which differs"));
         }
     }
-    partners
+    GroupDiff { changes, ..diff }
 }
 
-fn differences(old: &Meaning<'_>, new: &Meaning<'_>) -> Vec<Difference> {
+/// To Kubernetes an object with another name or namespace is another object, and the old one is deleted.
+fn renaming(old: &Meaning<'_>, new: &Meaning<'_>) -> Vec<Difference> {
+    let is_object = matches!(old.group.format, Format::Paddock | Format::Crossplane | Format::Ack | Format::ClusterApi);
+    if !is_object || old.group.format != new.group.format {
+        return Vec::new();
+    }
+    let [before, after] = [old, new].map(|side| -> Facts {
+        let all = [("metadata.name", Some(side.name())), ("metadata.namespace", side.namespace)];
+        all.into_iter().filter_map(|(path, value)| Some((path.to_owned(), value?.to_owned()))).collect()
+    });
+    unequal(&before, &after).into_iter().map(|change| Difference { outcome: deletion(old), ..change }).collect()
+}
+
+fn differences(old: &Meaning<'_>, new: &Meaning<'_>, now: Timestamp) -> Vec<Difference> {
     let mut found = unequal(&old.fields, &new.fields);
     // To other tools, leaving it out means on demand. To Paddock it means not managed.
     let is_implied = |change: &Difference| match (change.from.as_deref(), change.to.as_deref()) {
@@ -102,22 +210,45 @@ fn differences(old: &Meaning<'_>, new: &Meaning<'_>) -> Vec<Difference> {
         _ => false,
     };
     found.retain(|change| change.field != "capacityType" || !is_implied(change));
-    for change in &mut found {
-        change.effect = effect(change, new);
+    if old.is_native() && new.is_native() {
+        found.extend(emptied_maps(old, new));
     }
-    if old.group.format == new.group.format {
-        let values =
-            |meaning: &Meaning<'_>| meaning.omitted.iter().map(|(path, (v, _))| (path.clone(), v.clone())).collect();
-        for mut change in unequal(&values(old), &values(new)) {
-            let entry = new.omitted.get(&change.field).or_else(|| old.omitted.get(&change.field));
-            change.effect = entry.and_then(|(_, affects)| affects.map(Field::effect));
-            found.push(change);
+    for change in &mut found {
+        change.outcome = fields::outcome(change, old, new);
+    }
+    if old.group.format != new.group.format {
+        return found;
+    }
+    let values =
+        |meaning: &Meaning<'_>| meaning.omitted.iter().map(|(path, (v, _))| (path.clone(), v.clone())).collect();
+    for mut change in unequal(&values(old), &values(new)) {
+        let entry = new.omitted.get(&change.field).or_else(|| old.omitted.get(&change.field));
+        let effect: Option<Effect> = entry.and_then(|(_, affects)| affects.map(|field| field.effect()));
+        change.outcome = effect.map_or_else(Outcome::unknown, Outcome::of);
+        found.push(change);
+    }
+    let has_own_policies = new.is_native() || (old.is_complete && new.is_complete);
+    for change in unequal(&old.settings, &new.settings) {
+        if has_own_policies || change.field != "spec.managementPolicies" {
+            found.push(Difference { outcome: settings::outcome(&change, old, new), ..change });
         }
     }
-    if old.is_native() && new.is_native() {
-        found.extend(unequal(&old.settings, &new.settings));
-    }
+    found.extend(links::targets(old, new));
+    found.extend(links::memberships(old, new, now));
     found
+}
+
+/// Written empty, these take away what others have set. Left out, they do not.
+fn emptied_maps(old: &Meaning<'_>, new: &Meaning<'_>) -> Vec<Difference> {
+    let mut changes = Vec::new();
+    for (path, empty) in [("labels", serde_json::json!({})), ("taints", serde_json::json!([]))] {
+        let written = [old, new].map(|side| &side.group.manifest["spec"]["forProvider"][path]);
+        if written[0] != written[1] && written.iter().all(|json| json.is_null() || **json == empty) {
+            let [from, to] = written.map(|json| (!json.is_null()).then(|| json.to_string()));
+            changes.push(Difference { field: path.into(), from, to, outcome: Outcome::NONE });
+        }
+    }
+    changes
 }
 
 fn unequal(old: &Facts, new: &Facts) -> Vec<Difference> {
@@ -126,29 +257,14 @@ fn unequal(old: &Facts, new: &Facts) -> Vec<Difference> {
         field: path.clone(),
         from: old.get(path).cloned(),
         to: new.get(path).cloned(),
-        effect: None,
+        outcome: Outcome::NONE,
     };
     paths.into_iter().filter(|path| old.get(*path) != new.get(*path)).map(difference).collect()
 }
 
-fn effect(change: &Difference, new: &Meaning<'_>) -> Option<Effect> {
-    let field = field_of(&change.field)?;
-    let is_exact = matches!(field, Field::Labels | Field::Taints | Field::Tags | Field::AutoScalingGroupTags);
-    let is_inside_kept_block = matches!(field, Field::LaunchTemplateData | Field::RemoteAccess | Field::LaunchTemplate)
-        && new.fields.range(field.path().to_owned()..).any(|(path, _)| field_of(path) == Some(field));
-    if change.to.is_none() && new.is_native() && !is_exact && !is_inside_kept_block {
-        // Paddock stops managing the field, and the group keeps its value.
-        return None;
-    }
-    let [from, to] = [&change.from, &change.to].map(|size| size.as_deref()?.parse::<i64>().ok());
-    let grows = from.zip(to).is_some_and(|(from, to)| to > from);
-    Some(if field.effect() == Effect::RemovesNodes && grows { Effect::InPlace } else { field.effect() })
-}
-
-/// Where both inputs are templates, the logical IDs of the other resources that differ.
-pub fn other_resources(old: &[Document], new: &[Document], options: &Options) -> Vec<String> {
+fn other_resources(old: &[Document], new: &[Document], options: &Options) -> BTreeSet<String> {
     if ![old, new].iter().all(|documents| documents.iter().any(cloudformation::is_template)) {
-        return Vec::new();
+        return BTreeSet::new();
     }
     let [old, new] = [old, new].map(|documents| cloudformation::other_resources(documents, options));
     unequal(&old, &new).into_iter().map(|difference| difference.field).collect()

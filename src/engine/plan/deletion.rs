@@ -25,6 +25,7 @@ impl Planner<'_> {
                 self.wait(why);
                 return Ok(());
             }
+            self.forecast_deletion(group)?;
             // With its tag back, the group is found again even if status is lost before it is gone.
             if group.tag(tag::OWNER).is_none() && self.may_update() {
                 self.claim(group, "putting back the owner tag of");

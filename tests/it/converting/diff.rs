@@ -114,7 +114,7 @@ fn each_change_says_what_it_does_to_nodes() {
         "{deletionPolicy: Orphan, parameters: [{name: v, value: '1.33'}], forProvider: {version: $(v), \
          scalingConfig: {desiredSize: 2, maxSize: 2}, taints: [{key: k, value: '', effect: NoSchedule}]}}",
     );
-    let expected = "~ workers
+    let expected = "~ workers (prod:workers)
     diskSize: 20 -> (not set)
     labels.a: b -> (not set)  (in place)
     scalingConfig.desiredSize: 1 -> 2  (in place)

@@ -14,7 +14,7 @@ use crate::model::{Group, Update};
 /// How the pods of a group's nodes would fare.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Forecast {
-    /// Nodes that a replacement or a shrink removes are emptied first. `None` where neither is planned.
+    /// Nodes that a replacement, a shrink or a deletion removes are emptied first. `None` where none is planned.
     pub drains: Option<bool>,
     /// A new `NoExecute` taint evicts pods, which no budget stops.
     pub taints: bool,
@@ -42,16 +42,32 @@ impl<'a> Planner<'a> {
             ..Forecast::default()
         };
         if forecast.drains == Some(true) || (forecast.forces_roll == Some(false) && self.spec.drain.is_some()) {
-            match self.try_out(group) {
-                Ok(obstacles) => forecast.obstacles = obstacles,
-                Err(Stop::Hold(hold)) => forecast.no_access = Some(hold.message),
-                Err(question) => return Err(question),
-            }
-            let denied = self.facts.workload.denied.as_ref().filter(|denied| !denied.is_empty());
-            let denied = denied.map(|denied| format!("they may not {}", denied.join(", ")));
-            forecast.no_access = forecast.no_access.or(denied);
+            self.add_obstacles(group, &mut forecast)?;
         }
         self.plan.forecast = Some(forecast).filter(|forecast| *forecast != Forecast::default());
+        Ok(())
+    }
+
+    pub fn forecast_deletion(&mut self, group: &Group) -> Flow {
+        if self.at.forecasts {
+            let mut forecast = Forecast { drains: Some(self.will_drain()), ..Forecast::default() };
+            if self.will_drain() {
+                self.add_obstacles(self.at.group.unwrap_or(group), &mut forecast)?;
+            }
+            self.plan.forecast = Some(forecast);
+        }
+        Ok(())
+    }
+
+    fn add_obstacles(&self, group: &Group, forecast: &mut Forecast) -> Flow {
+        match self.try_out(group) {
+            Ok(obstacles) => forecast.obstacles = obstacles,
+            Err(Stop::Hold(hold)) => forecast.no_access = Some(hold.message),
+            Err(question) => return Err(question),
+        }
+        let denied = self.facts.workload.denied.as_ref().filter(|denied| !denied.is_empty());
+        let denied = denied.map(|denied| format!("they may not {}", denied.join(", ")));
+        forecast.no_access = forecast.no_access.take().or(denied);
         Ok(())
     }
 
