@@ -33,6 +33,7 @@ mod provider_configs;
 mod references;
 mod released;
 mod replicas;
+mod reviewing;
 mod scheduling;
 mod sizes;
 mod status;

@@ -9,7 +9,7 @@ fn yaml(documents: &[&Value]) -> String {
 }
 
 /// `paddock plan -`, with its requests to Kubernetes passing a proxy, and proof that nothing was written.
-fn plan_as(w: &World, documents: &[&Value], adjust: impl FnOnce(&mut Command) -> &mut Command) -> Ran {
+pub fn plan_as(w: &World, documents: &[&Value], adjust: impl FnOnce(&mut Command) -> &mut Command) -> Ran {
     let proxy = Proxy::start(&w.plane.admin_kubeconfig(&w.namespace).unwrap()).unwrap();
     let mut command = w.command("paddock");
     command.args(["plan", "-", "--aws-rate-limit", "1000"]).env("KUBECONFIG", proxy.kubeconfig());
