@@ -4,17 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::json;
 
-use super::diff::Meaning;
-use super::{Format, Object, Options};
+use super::{Format, Object};
 use crate::input::Error;
 
 /// Both of two objects that would manage one group fall short, and so do groups that one credential cannot all reach.
-pub fn check(objects: &mut [Object], options: &Options) {
-    let claims: Vec<_> = objects.iter().enumerate().filter_map(|(n, object)| Claim::of(n, object, options)).collect();
+pub fn check(objects: &mut [Object]) {
+    let claims: Vec<_> = objects.iter().enumerate().filter_map(|(n, object)| Claim::of(n, object)).collect();
     let problems: Vec<_> = rivals(&claims).chain(accounts(&claims)).collect();
     for (claim, message) in problems {
         let about = Error { message: format!("{}: {message}", claim.origin.message), ..claim.origin.clone() };
-        if let Some(object) = objects.get_mut(claim.object).filter(|_| claim.is_converted) {
+        if let Some(object) = objects.get_mut(claim.object) {
             object.fall_short(about);
         }
     }
@@ -24,9 +23,8 @@ pub fn check(objects: &mut [Object], options: &Options) {
 struct Claim {
     object: usize,
     origin: Error,
-    is_converted: bool,
     id: String,
-    /// A ref or a selector means another cluster in each namespace.
+    /// The ref or selector that gives the cluster, with its namespace.
     scope: String,
     provider_config: String,
     region: Option<String>,
@@ -34,18 +32,18 @@ struct Claim {
 }
 
 impl Claim {
-    fn of(index: usize, object: &Object, options: &Options) -> Option<Self> {
+    fn of(index: usize, object: &Object) -> Option<Self> {
         let spec = &object.manifest["spec"];
         let manages = object.is_node_group() && spec["managementPolicies"] != json!(["Observe"]);
-        let group = object.groups.first().filter(|_| manages)?;
-        let meaning = Meaning::of(group, options);
-        let is_literal = spec["forProvider"].get("clusterName").is_some();
+        let group = object.groups.first().filter(|group| manages && group.format != Format::Paddock)?;
+        let (fields, namespace) = (&spec["forProvider"], &object.manifest["metadata"]["namespace"]);
+        let name = |field: &str| group.names.get(field).map_or("", String::as_str);
+        let finder = json!([namespace, fields["clusterNameRef"], fields["clusterNameSelector"]]);
         Some(Self {
             object: index,
             origin: group.origin.clone(),
-            is_converted: group.format != Format::Paddock,
-            id: format!("{}:{}", meaning.field("clusterName"), meaning.field("nodeGroupName")),
-            scope: if is_literal { String::new() } else { object.manifest["metadata"]["namespace"].to_string() },
+            id: format!("{}:{}", name("clusterName"), name("nodeGroupName")),
+            scope: if fields.get("clusterName").is_some() { String::new() } else { finder.to_string() },
             provider_config: spec["providerConfigRef"]["name"].to_string(),
             region: spec["forProvider"]["region"].as_str().map(str::to_owned),
             account: group.account.clone(),

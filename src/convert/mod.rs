@@ -143,6 +143,10 @@ pub struct Group {
     manifest: Json,
     /// The paths below `forProvider` that the object leaves out for that reason.
     unmanaged: Vec<String>,
+    /// The paths in `omitted` whose change does nothing to the group.
+    harmless: Vec<String>,
+    /// `clusterName` and `nodeGroupName`, with the parameters' values in place.
+    names: HashMap<String, String>,
     account: Option<String>,
     /// What the keys of its ConfigMap stand for.
     unknown: HashMap<String, Value>,
@@ -165,6 +169,8 @@ pub struct Conversion {
     pub errors: Vec<Error>,
     /// For each group that Terraform manages.
     pub let_go: Vec<terraform::LetGo>,
+    /// Each `cluster:name` that a plan of Terraform's forgets.
+    forgotten: BTreeSet<String>,
 }
 
 impl Conversion {
@@ -200,7 +206,7 @@ pub fn convert(documents: &[Document], options: &Options) -> Conversion {
         }
     }
     wrapped::refuse_unrendered(input::unrendered(documents), &mut context);
-    clashes::check(&mut context.done.objects, options);
+    clashes::check(&mut context.done.objects);
     context.done
 }
 
@@ -228,6 +234,8 @@ fn unchanged(document: &Document) -> Object {
         origin: document.error(document.root.span, name),
         manifest: document.root.to_json(),
         unmanaged: Vec::new(),
+        harmless: Vec::new(),
+        names: HashMap::new(),
         account: None,
         unknown: HashMap::new(),
         omitted: BTreeMap::new(),

@@ -24,11 +24,14 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
             let message = "an AdoptedResource holds no settings; convert the Nodegroup that ACK made of it";
             context.done.remark(Level::Incomplete, document.error(root.span, message));
         }
-        ("apiextensions.k8s.io", _) => {}
+        // A kustomization is named as a whole.
+        ("apiextensions.k8s.io" | "kustomize.config.k8s.io", _) => {}
         _ => {
             if let Some(node) = hidden_group(root) {
                 let holder = Some(document.kind()).filter(|kind| !kind.is_empty()).unwrap_or("document");
-                let message = format!("this {holder} holds a node group that is not read; pass the group by itself");
+                let message = format!(
+                    "this {holder} holds or patches a node group that is not read; pass the group as it is applied"
+                );
                 context.done.remark(Level::Incomplete, document.error(node.span, message));
             }
         }
@@ -68,19 +71,27 @@ fn unwrap(wrapper: &Document, inner: Option<&Node>, steering: &[(&str, Option<&N
     }
 }
 
+/// A group's manifest, as a tree or as text, or a patch of one.
 fn hidden_group(node: &Node) -> Option<&Node> {
     if let Some(text) = node.as_text() {
         let names_kind =
             |line: &str| line.trim().strip_prefix("kind: ").is_some_and(|kind| GROUP_KINDS.contains(&kind));
-        let is_manifest = text.contains("spec:") && text.lines().any(names_kind);
+        let is_manifest = (text.contains("spec:") && text.lines().any(names_kind))
+            || (text.contains("NodeGroup") && text.contains("forProvider"));
         return (is_manifest || text.contains('\n') && IN_TEXT.iter().any(|mark| text.contains(mark))).then_some(node);
     }
+    let names_kind = |path: &str| node.text_at(path).is_some_and(|kind| GROUP_KINDS.contains(&kind));
     // A reference to a group has its kind too, and no spec.
-    let is_group = node.text_at("kind").is_some_and(|kind| GROUP_KINDS.contains(&kind)) && node.get("spec").is_some();
-    if is_group || node.get("managedNodeGroups").is_some() || node.text_at("Type") == Some("AWS::EKS::Nodegroup") {
+    let is_group = names_kind("kind") && node.get("spec").is_some();
+    let is_patch = names_kind("target.kind");
+    let is_of_another_tool =
+        node.get("managedNodeGroups").is_some() || node.text_at("Type") == Some("AWS::EKS::Nodegroup");
+    if is_group || is_patch || is_of_another_tool {
         return Some(node);
     }
-    node.items().iter().chain(node.entries().map(|entry| &entry.value)).find_map(hidden_group)
+    // What `kubectl get` exports repeats the object in an annotation.
+    let entries = node.entries().filter(|entry| &*entry.name != "annotations");
+    node.items().iter().chain(entries.map(|entry| &entry.value)).find_map(hidden_group)
 }
 
 /// What Kustomize or Helm would change first is not what runs, so nothing of the input is complete.

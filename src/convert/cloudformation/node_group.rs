@@ -108,7 +108,7 @@ fn carry_template(draft: &mut Draft<'_>, template: &Template<'_>, group: &str) {
     let Some((id, properties)) = template_of(draft, template, group) else { return };
     let is_alias = matches!(version.settle().as_text(), Some("$Latest" | "$Default")) || version.is_absent();
     let affects = (follows_template || is_alias).then_some(model::Field::LaunchTemplateData);
-    draft.remember("LaunchTemplateData", &properties.at("LaunchTemplateData"), affects);
+    draft.remember_harmless("LaunchTemplateData", &properties.at("LaunchTemplateData"), affects);
     let name = properties.at("LaunchTemplateName");
     if template.options.value(&id).is_none()
         && !name.is_absent()

@@ -14,6 +14,9 @@ impl Draft<'_> {
         if field.value.is_absent() || is_unset(to, &field.value) || self.withholds(field, to) {
             return None;
         }
+        if let Some(name @ ("clusterName" | "nodeGroupName")) = to.strip_prefix("spec.forProvider.") {
+            self.names.insert(name.to_owned(), field.value.settle().to_string());
+        }
         let part = |key: String, value: &Value| Field { key: key.into(), value: value.clone(), span: field.span };
         let shape = schema.shape();
         let value = match (shape, &field.value) {

@@ -7,7 +7,7 @@ mod unmanaged;
 pub use self::identity::OWN_PROVIDER_CONFIG;
 pub use self::unmanaged::rests_on_a_default;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 
 use serde_json::{Value as Json, json};
@@ -35,6 +35,8 @@ pub struct Draft<'a> {
     omitted: BTreeMap<String, Omitted>,
     may_create: bool,
     defaults: Place,
+    harmless: Vec<String>,
+    names: HashMap<String, String>,
     account: Option<String>,
     /// Why the source does not establish a path below `forProvider`.
     doubts: BTreeMap<String, String>,
@@ -62,6 +64,8 @@ impl<'a> Draft<'a> {
             omitted: BTreeMap::new(),
             may_create: true,
             defaults: Place::default(),
+            harmless: Vec::new(),
+            names: HashMap::new(),
             account: None,
             doubts: BTreeMap::new(),
             unmanaged: Some(Vec::new()),
@@ -153,6 +157,12 @@ impl<'a> Draft<'a> {
         self.omitted.insert(path.to_owned(), Omitted { value: value.settle(), affects });
     }
 
+    /// Like [`Self::remember`], for what has no effect unless `affects` names one.
+    pub fn remember_harmless(&mut self, path: &str, value: &Value, affects: Option<model::Field>) {
+        self.remember(path, value, affects);
+        self.harmless.extend(affects.is_none().then(|| path.to_owned()));
+    }
+
     pub fn remark(&mut self, level: Level, span: Span, message: impl Display) {
         self.remarks.push(Remark { level, about: self.document.error(span, format!("{}: {message}", self.id)) });
     }
@@ -194,6 +204,8 @@ impl<'a> Draft<'a> {
             origin: self.document.error(self.span, self.id),
             manifest: self.manifest,
             unmanaged,
+            harmless: self.harmless,
+            names: self.names,
             account: self.account,
             unknown: self.parameters.unknown,
             omitted: self.omitted,

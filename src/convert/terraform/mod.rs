@@ -53,8 +53,12 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
             (NODE_GROUP, Action::Deposed) => {
                 context.done.remark(Level::Note, remark("a deposed group is passed over: Terraform will destroy it"));
             }
-            (NODE_GROUP, Action::Remove) => {
-                context.done.remark(Level::Note, remark("passed over, since the plan destroys or forgets it"));
+            (NODE_GROUP, Action::Destroy) => {
+                context.done.remark(Level::Note, remark("passed over, since the plan destroys it"));
+            }
+            (NODE_GROUP, Action::Forget) => {
+                context.done.remark(Level::Note, remark("passed over, since the plan forgets it"));
+                context.done.forgotten.extend(instance.values.text_at("id").map(str::to_owned));
             }
             (NODE_GROUP, action) => {
                 let tags = index.tags_of(instance);
@@ -87,7 +91,9 @@ struct Index<'a> {
 impl<'a> Index<'a> {
     fn new(instances: &'a [Instance<'a>]) -> Self {
         let mut index = Self { tags: HashMap::new(), templates: HashMap::new() };
-        for instance in instances.iter().filter(|instance| !matches!(instance.action, Action::Remove | Action::Deposed))
+        for instance in instances
+            .iter()
+            .filter(|instance| !matches!(instance.action, Action::Destroy | Action::Forget | Action::Deposed))
         {
             match instance.address.kind.as_str() {
                 ASG_TAG if let Some(name) = instance.values.text_at("autoscaling_group_name") => {

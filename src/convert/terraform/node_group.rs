@@ -62,7 +62,7 @@ pub fn convert(
     }
     for (attribute, affects) in [("node_group_name_prefix", Some(model::Field::NodeGroupName)), ("timeouts", None)] {
         let value = draft.take(attribute).map(|field| field.value).unwrap_or_default();
-        draft.remember(attribute, &value, affects);
+        draft.remember_harmless(attribute, &value, affects);
     }
     let [arn, id, ..] = ["arn", "id", "status", "resources"].map(|key| draft.take(key).map(|field| field.value));
     draft.carry_rest("spec.forProvider");
@@ -151,7 +151,7 @@ fn warn_of_what_is_pending(draft: &mut Draft<'_>, action: Action) {
         Action::Tainted => {
             (Level::Note, "it is tainted, so Terraform's next apply replaces it; untaint it or let it go first")
         }
-        Action::Keep | Action::Remove | Action::Deposed => return,
+        Action::Keep | Action::Destroy | Action::Forget | Action::Deposed => return,
     };
     draft.remark(level, draft.span, message);
 }
@@ -204,7 +204,11 @@ fn remember_template(draft: &mut Draft<'_>, template: Option<&Instance<'_>>) {
     let content = Value::map(attributes.fields().iter().filter(is_content).cloned());
     let version = draft.peek("launch_template").items().first().map(|block| block.at("version")).unwrap_or_default();
     let follows = version.as_text().is_none_or(|version| version.starts_with('$'));
-    draft.remember("aws_launch_template", &concealed(&content), follows.then_some(model::Field::LaunchTemplateData));
+    draft.remember_harmless(
+        "aws_launch_template",
+        &concealed(&content),
+        follows.then_some(model::Field::LaunchTemplateData),
+    );
     if !attributes.at("instance_type").is_absent() {
         draft.omit("instance_types", Some(model::Field::InstanceTypes), "the launch template has the type");
     }

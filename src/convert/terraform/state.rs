@@ -17,8 +17,8 @@ pub enum Action {
     Replace,
     /// Marked to be replaced at the next apply.
     Tainted,
-    /// Destroyed or forgotten.
-    Remove,
+    Destroy,
+    Forget,
     /// Replaced already, and still to be destroyed.
     Deposed,
 }
@@ -130,7 +130,8 @@ fn planned(root: &Node) -> Vec<Instance<'_>> {
             ["no-op"] => Action::Keep,
             ["create"] => Action::Create,
             ["update"] => Action::Update,
-            ["delete" | "forget"] => Action::Remove,
+            ["delete"] => Action::Destroy,
+            ["forget"] => Action::Forget,
             _ => Action::Replace,
         };
         instance.unknown = change.get("after_unknown");

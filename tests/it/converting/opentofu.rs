@@ -107,7 +107,9 @@ fn paddock_writes_only_tags_and_opentofu_then_destroys_nothing() {
     let gone = ["-var=counted=0", "-var=pools=[]"];
     assert_eq!(tofu.plan(&gone).1, ["delete"; 10], "without the blocks, it would destroy them");
     tofu.write("let-go.tf", convert(&state, &["--let-go"]).exits(0));
-    assert_eq!(tofu.plan(&gone).1, ["forget"; 10]);
+    let (plan, actions) = tofu.plan(&gone);
+    assert_eq!(actions, ["forget"; 10]);
+    compare(&state, &plan, &["--fail-on", "roll,remove,replace,delete"]).exits(0);
     tofu.run(&["apply", "saved"]);
     assert!(tofu.plan(&gone).1.is_empty());
     assert_eq!(tofu.run(&["state", "list"]), "aws_iam_role.shared\n");

@@ -59,7 +59,7 @@ fn plan(resources: &[Resource], action: &str, unknown: Value) -> String {
     json!({
         "format_version": "1.2",
         "terraform_version": "1.11.4",
-        "planned_values": values(if action == "delete" { &[] } else { resources }),
+        "planned_values": values(if ["delete", "forget"].contains(&action) { &[] } else { resources }),
         "prior_state": {"values": values(resources)},
         "resource_changes": resources.iter().map(change).collect::<Vec<_>>(),
     })
@@ -184,7 +184,9 @@ fn a_plan_shows_what_will_be_and_is_not_adopted_before_it_is_applied() {
     assert_eq!(only(&convert(&update, &[]), 1)["spec"]["managementPolicies"], json!(["Observe"]));
 
     let destroy = plan(&only_group(attributes()), "delete", json!({}));
-    assert_contains(compare(&before, &destroy, &[]).exits(1), &["1 removed"]);
+    assert_contains(compare(&before, &destroy, &[]).exits(1), &["deletes the group"]);
+    let forget = plan(&only_group(attributes()), "forget", json!({}));
+    assert_contains(compare(&before, &forget, &["--fail-on", "delete"]).exits(0), &["leaves the group in AWS"]);
     let replace = plan(&only_group(attributes()), "delete+create", json!({}));
     assert_contains(compare(&before, &replace, &[]).exits(1), &["(replaces the group)"]);
 

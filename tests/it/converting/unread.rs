@@ -24,8 +24,11 @@ fn what_may_hold_a_group_is_named_with_the_way_to_read_it() {
             r#"{"version": 4, "lineage": "a", "resources": [{"type": "awscc_eks_nodegroup", "instances": [{}]}]}"#,
             "paddock import",
         ),
-        (&format!("kind: ConfigMap\ndata:\n  group: |\n    {indented}"), "this ConfigMap holds a node group"),
-        (&format!("kind: Template\nobjects:\n  - {indented}"), "this Template holds a node group"),
+        (
+            &format!("kind: ConfigMap\ndata:\n  group: |\n    {indented}"),
+            "this ConfigMap holds or patches a node group",
+        ),
+        (&format!("kind: Template\nobjects:\n  - {indented}"), "this Template holds or patches a node group"),
         (
             "{apiVersion: services.k8s.aws/v1alpha1, kind: AdoptedResource, spec: {kubernetes: {kind: Nodegroup}}}",
             "convert the Nodegroup",
