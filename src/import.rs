@@ -9,7 +9,7 @@ use crate::convert::object_name;
 use crate::engine::resolve;
 use crate::model::checks::Problem;
 use crate::model::placeholder;
-use crate::model::{Config, Field, Group, State, TemplateVersion, digest};
+use crate::model::{Config, ExternalId, Field, Group, State, TemplateVersion, digest};
 use crate::ports::cloud::Result;
 use crate::validate;
 
@@ -34,16 +34,34 @@ pub struct Live {
     pub template: Result<Option<TemplateVersion>>,
 }
 
+/// What tells the groups of one import apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Naming {
+    Group,
+    ClusterAndGroup,
+}
+
+impl Naming {
+    /// The group, in a remark.
+    pub fn label(self, id: &ExternalId) -> String {
+        match self {
+            Self::Group => id.name().to_owned(),
+            Self::ClusterAndGroup => id.to_string(),
+        }
+    }
+}
+
 /// What every manifest of one import says.
 pub struct Destination<'a> {
+    pub naming: Naming,
     pub region: &'a str,
     pub namespace: Option<&'a str>,
     pub provider_config: Option<&'a str>,
-    /// Where launch templates are to be adopted: the names of the cluster's groups that use each, by its ID.
+    /// Where launch templates are to be adopted: the groups that use each, by its ID.
     pub template_users: Option<&'a TemplateUsers>,
 }
 
-pub type TemplateUsers = BTreeMap<String, BTreeSet<String>>;
+pub type TemplateUsers = BTreeMap<String, BTreeSet<ExternalId>>;
 
 pub struct Imported {
     pub manifest: Value,
@@ -52,20 +70,34 @@ pub struct Imported {
 
 /// One for each of `groups`, in their order.
 pub fn manifests(groups: &[Live], destination: &Destination<'_>) -> Vec<Imported> {
-    let plain = |live: &Live| object_name(live.group.id.name());
-    let mut uses = BTreeMap::<_, usize>::new();
-    groups.iter().for_each(|live| *uses.entry(plain(live)).or_default() += 1);
-    let import = |live: &Live| {
-        // `Web_1` and `web-1` are two groups to EKS, and one name to Kubernetes.
-        let (name, written) = (plain(live), live.group.id.name());
-        let is_clear = uses[&name] == 1 || name == written;
-        live.import(&if is_clear { name } else { format!("{name}-{}", digest(&written, 5)) }, destination)
+    let ids: Vec<_> = groups.iter().map(|live| &live.group.id).collect();
+    let names = match destination.naming {
+        Naming::Group => names_within_cluster(&ids),
+        Naming::ClusterAndGroup => ids.into_iter().map(name_across_clusters).collect(),
     };
-    groups.iter().map(import).collect()
+    groups.iter().zip(names).map(|(live, name)| live.import(&name, destination)).collect()
 }
 
-/// What the groups use and do not own, as kind and ID, each with the names of its users.
-pub fn dependencies(groups: &[Live]) -> BTreeMap<(&'static str, String), BTreeSet<&str>> {
+fn names_within_cluster(ids: &[&ExternalId]) -> Vec<String> {
+    let mut uses = BTreeMap::<_, usize>::new();
+    ids.iter().for_each(|id| *uses.entry(object_name(id.name())).or_default() += 1);
+    let name = |id: &&ExternalId| {
+        // `Web_1` and `web-1` are two groups to EKS, and one name to Kubernetes.
+        let (name, written) = (object_name(id.name()), id.name());
+        if uses[&name] == 1 || name == written { name } else { format!("{name}-{}", digest(&written, 5)) }
+    };
+    ids.iter().map(name).collect()
+}
+
+/// It follows from the ID alone, so no other group changes it. EKS's names hold no dot, so no other group has it.
+fn name_across_clusters(id: &ExternalId) -> String {
+    let written = format!("{}.{}", id.cluster(), id.name());
+    let name = object_name(&written);
+    if name == written { name } else { format!("{name}.{}", digest(&written, 8)) }
+}
+
+/// What the groups use and do not own, as kind and ID, each with its users.
+pub fn dependencies(groups: &[Live]) -> BTreeMap<(&'static str, String), BTreeSet<&ExternalId>> {
     let mut found = BTreeMap::<_, BTreeSet<_>>::new();
     for Live { group, template } in groups {
         let config = &group.config;
@@ -78,7 +110,7 @@ pub fn dependencies(groups: &[Live]) -> BTreeMap<(&'static str, String), BTreeSe
         let of_nodes = template.iter().flatten().flat_map(|version| &version.security_group_ids);
         let security_groups = for_ssh.chain(of_nodes).map(|id| ("security group", id.clone()));
         for resource in role.chain(launch_template).chain(security_groups) {
-            found.entry(resource).or_default().insert(group.id.name());
+            found.entry(resource).or_default().insert(&group.id);
         }
     }
     found
@@ -107,7 +139,7 @@ impl Live {
         let mut notes = self.notes();
         notes.extend(leave_out_what_is_refused(&mut manifest));
         if let (Some(users), Ok(Some(version))) = (destination.template_users, &self.template) {
-            match self.with_own_template(&manifest, version, users) {
+            match self.with_own_template(&manifest, version, users, destination.naming) {
                 Ok(owning) => manifest = owning,
                 Err(cause) => notes.push(format!("the launch template is only referred to, since {cause}")),
             }
@@ -121,10 +153,11 @@ impl Live {
         manifest: &Value,
         version: &TemplateVersion,
         users: &TemplateUsers,
+        naming: Naming,
     ) -> std::result::Result<Value, String> {
         let mut others = users.get(&version.template_id).into_iter().flatten();
-        if let Some(other) = others.find(|name| *name != self.group.id.name()) {
-            return Err(format!("{other} uses it too"));
+        if let Some(other) = others.find(|id| **id != self.group.id) {
+            return Err(format!("{} uses it too", naming.label(other)));
         }
         let data = resolve::as_data(version, self.group.config.ami_type.as_deref());
         let data = data.map_err(|settings| format!("launchTemplate.data cannot say its {settings}"))?;
@@ -224,7 +257,23 @@ fn drop_nulls(value: &mut Value) {
 mod tests {
     use super::*;
     use crate::engine::diff::Comparer;
-    use crate::model::{Desired, ExternalId};
+    use crate::model::Desired;
+
+    #[test]
+    fn across_clusters_each_group_has_a_name_of_its_own_that_kubernetes_takes() {
+        let name = |cluster: &str, group: &str| name_across_clusters(&ExternalId::new(cluster, group).unwrap());
+        assert_eq!([name("prod", "workers"), name("Prod", "web_1")], ["prod.workers", "prod.web-1.375eac02"]);
+
+        let longest = "A".repeat(63);
+        let words = ["a", "A", "a-", "a_", "b", "a-b", "a_b", "a--b", "b-a", "a-b-a", &longest];
+        let names: BTreeSet<_> = words.iter().flat_map(|cluster| words.map(|group| name(cluster, group))).collect();
+        assert_eq!(names.len(), words.len().pow(2));
+        for name in names.into_iter().chain([name(&"A".repeat(100), &longest)]) {
+            let spec = json!({"forProvider": {"clusterName": "a", "nodeGroupName": "a"}});
+            let manifest = json!({"apiVersion": "eks.paddock.dev/v1alpha1", "kind": "NodeGroup", "metadata": {"name": name}, "spec": spec});
+            assert_eq!(validate::problems(&manifest), []);
+        }
+    }
 
     #[test]
     fn the_controllers_comparer_finds_no_difference_in_an_import_and_finds_any_edit() {
@@ -244,8 +293,13 @@ mod tests {
             auto_scaling_groups: Vec::new(),
             remote_access_security_group: None,
         };
-        let destination =
-            Destination { region: "eu-north-1", namespace: None, provider_config: None, template_users: None };
+        let destination = Destination {
+            naming: Naming::Group,
+            region: "eu-north-1",
+            namespace: None,
+            provider_config: None,
+            template_users: None,
+        };
         let live = Live { group, template: Ok(None) };
         let mut written = live.import("workers", &destination).manifest["spec"]["forProvider"].take();
         let differing = |written: &Value| {

@@ -113,6 +113,10 @@ impl Cloud for Session {
         self.link.shared.clusters.forget(&name.to_owned());
     }
 
+    async fn cluster_names(&self) -> Result<Vec<String>> {
+        eks::cluster_names(self).await
+    }
+
     async fn group_names(&self, cluster: &str) -> Result<Option<Vec<String>>> {
         let Ok(cluster) = ClusterName::new(cluster) else { return Ok(None) };
         eks::group_names(self, cluster).await

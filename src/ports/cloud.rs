@@ -101,6 +101,7 @@ pub trait Cloud: Send + Sync {
     async fn cluster_token(&self, name: &str) -> Result<String>;
     /// Drops the shared answer and the token, so that the next are fresh.
     fn forget_cluster(&self, name: &str);
+    async fn cluster_names(&self) -> Result<Vec<String>>;
     async fn group_names(&self, cluster: &str) -> Result<Option<Vec<String>>>;
     async fn group(&self, id: &ExternalId) -> Result<Option<Group>>;
     async fn update(&self, id: &ExternalId, update_id: &str) -> Result<Option<Update>>;

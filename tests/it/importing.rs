@@ -223,3 +223,58 @@ fn the_sdks_number_of_attempts_is_honoured_and_a_bad_one_does_no_harm() {
         w.aws.take_calls();
     }
 }
+
+#[test]
+fn several_clusters_give_names_that_neither_collide_nor_change() {
+    let w = World::idle();
+    w.aws.configure(|settings| settings.page_size = 2);
+    ["a", "a-b", "empty"].iter().for_each(|cluster| w.aws.add_cluster(cluster, "1.33"));
+    w.aws.add_template("shared", "KeyName: ops");
+    for group in ["a:b-c", "a-b:c", "a:workers", "prod:workers"] {
+        w.aws.add_group(group, if group.ends_with("workers") { "launchTemplate: {name: shared}" } else { "" });
+    }
+    let run = |flags: &str| {
+        w.paddock(&["import", "--aws-rate-limit", "1000"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>())
+    };
+    let names = |ran: &Ran, code| -> Vec<String> {
+        ran.exits(code).documents().iter().map(|it| it["metadata"]["name"].text().into()).collect()
+    };
+
+    let all = run("--all-clusters");
+    assert_eq!(names(&all, 0), ["a.b-c", "a.workers", "a-b.c", "prod.workers"]);
+    assert_contains(
+        &all.stderr,
+        &["4 of 4 node groups in 4 of 4 clusters", "shared (used by a:workers, prod:workers)"],
+    );
+    assert_eq!(w.aws.count("ListClusters"), 2);
+    assert_eq!(run("--cluster prod --cluster a-b --cluster a --cluster prod").exits(0), all.stdout);
+    assert_eq!(names(&run("--all-clusters --node-group workers"), 0), ["a.workers", "prod.workers"]);
+    assert_eq!(names(&run("--all-clusters --node-group a:workers --node-group c"), 0), ["a.workers", "a-b.c"]);
+
+    // Two objects cannot both own a template.
+    let owning = run("--all-clusters --own-launch-templates");
+    assert_contains(
+        &owning.stderr,
+        &["a:workers: the launch template is only referred to, since prod:workers uses it"],
+    );
+    assert!(!owning.exits(0).contains("keyName"), "{}", owning.stdout);
+
+    let denied = w.aws.inject(Fault::deny().on("ListNodegroups").when(|call| call.target == "a"));
+    for (flags, written, cause) in [
+        ("--all-clusters", &["a-b.c", "prod.workers"][..], "a is left out: ListNodegroups"),
+        ("--cluster gone --cluster prod", &["prod.workers"], "there is no cluster gone"),
+        ("--cluster a-b --cluster prod --node-group c --node-group d", &["a-b.c"], "d: no cluster that was read has"),
+        ("--all-clusters --region us-west-2", &[], "no cluster in the account 111122223333 and the region us-west-2"),
+        ("--all-clusters --cluster prod", &[], "cannot be used with"),
+    ] {
+        let ran = run(flags);
+        assert_eq!(names(&ran, 2), written, "{flags}");
+        assert_contains(&ran.stderr, &[cause]);
+    }
+    w.aws.clear_fault(denied);
+
+    w.apply(all.stdout.as_str());
+    w.run();
+    names(&all, 0).iter().for_each(|name| drop(w.wait_synced(name)));
+    assert_eq!(w.aws.written(), ["TagResource"; 4]);
+}

@@ -27,6 +27,17 @@ pub async fn cluster(session: &Session, name: ClusterName<'_>) -> Result<Option<
     found(reply)?.map(|reply| replies::cluster(NAME, reply.cluster).map(Arc::new)).transpose()
 }
 
+/// Clusters that are only connected to EKS have no node groups, and are not asked for.
+pub async fn cluster_names(session: &Session) -> Result<Vec<String>> {
+    const NAME: &str = "ListClusters";
+    let page = |token: Option<String>| async move {
+        let request = client(session).list_clusters().set_next_token(token);
+        let reply = session.send(SERVICE, NAME, || request.clone().send()).await?;
+        Ok((required(reply.clusters, NAME, "list of clusters")?, reply.next_token))
+    };
+    paging::all(NAME, page).await
+}
+
 pub async fn group_names(session: &Session, cluster: ClusterName<'_>) -> Result<Option<Vec<String>>> {
     const NAME: &str = "ListNodegroups";
     let page = |token: Option<String>| async move {

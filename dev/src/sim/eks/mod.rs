@@ -115,6 +115,7 @@ impl Eks {
 
 pub(super) fn serve(region: &mut Region, operation: &str, request: &Value) -> Result {
     let serve = match operation {
+        "ListClusters" => read::list_clusters,
         "DescribeCluster" => read::describe_cluster,
         "ListNodegroups" => read::list_groups,
         "DescribeNodegroup" => read::describe_group,

@@ -15,6 +15,13 @@ pub(super) fn describe_cluster(region: &mut Region, request: &Value) -> Result {
     Ok(json!({"cluster": region.eks.cluster(request["clusterName"].text())?.doc}))
 }
 
+pub(super) fn list_clusters(region: &mut Region, request: &Value) -> Result {
+    let mut names: Vec<_> = region.eks.clusters.keys().map(|name| json!(name)).collect();
+    // Backwards, since no order is promised.
+    names.sort_by(|a, b| b.text().cmp(a.text()));
+    page(region, request, "clusters", names)
+}
+
 pub(super) fn list_groups(region: &mut Region, request: &Value) -> Result {
     let cluster = region.eks.cluster(request["clusterName"].text())?;
     let names = cluster.groups.keys().rev().map(|name| json!(name)).collect();

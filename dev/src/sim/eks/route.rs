@@ -10,7 +10,8 @@ use crate::{
     sim::error::{Error, Result},
 };
 
-const ROUTES: [(&str, &str, &str); 12] = [
+const ROUTES: [(&str, &str, &str); 13] = [
+    ("GET", "/clusters", "ListClusters"),
     ("GET", "/clusters/{clusterName}", "DescribeCluster"),
     ("POST", "/clusters/{clusterName}/node-groups", "CreateNodegroup"),
     ("GET", "/clusters/{clusterName}/node-groups", "ListNodegroups"),
