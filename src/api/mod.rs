@@ -40,6 +40,8 @@ pub mod annotation {
     pub const RETIRE: &str = "paddock.dev/retire";
     pub const ROLL_BACK: &str = "paddock.dev/roll-back";
     pub const SKIP_DRAIN: &str = "paddock.dev/skip-drain";
+    /// Only the deletion guard reads it.
+    pub const ALLOW_DELETION: &str = "paddock.dev/allow-deletion";
 }
 
 /// Tags in AWS.

@@ -8,6 +8,7 @@ mod live;
 pub mod output;
 mod plan;
 mod run;
+mod schema;
 mod status;
 pub mod validate;
 
@@ -29,6 +30,8 @@ enum Command {
     Run(run::Args),
     /// Print the CustomResourceDefinitions
     Crds,
+    /// Print a JSON Schema of Paddock's kinds, for editors and kubeconform
+    Schema,
     /// Check manifests offline for what the API server or the controller would refuse
     Validate(validate::Args),
     /// Say what applying manifests would do in AWS, writing nothing
@@ -39,7 +42,7 @@ enum Command {
     Diff(diff::Args),
     /// Turn CloudFormation, eksctl, Crossplane, ACK or Cluster API node groups into NodeGroups
     Convert(convert::Args),
-    /// Turn the live node groups of a cluster into NodeGroups that adopt them unchanged
+    /// Turn the live node groups of clusters into NodeGroups that adopt them unchanged
     Import(import::Args),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
@@ -50,6 +53,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(args).await,
             Self::Crds => crds::run(),
+            Self::Schema => schema::run(),
             Self::Validate(args) => validate::run(&args),
             Self::Plan(args) => plan::run(args).await,
             Self::Status(args) => status::run(args).await,

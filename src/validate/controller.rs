@@ -1,13 +1,15 @@
 //! What the API server cannot see, and the controller would stall on.
 
+use jiff::Timestamp;
 use serde_json::Value;
 
+use super::suggest::clip;
 use super::{Fault, Stage};
 use crate::api::{ForProvider, NodeGroup, annotation};
 use crate::engine::resolve;
 use crate::model::checks::limits;
 use crate::model::release::version_of;
-use crate::model::window::Windows;
+use crate::model::window::{Windows, parse_duration};
 use crate::model::{AsgTag, Config, ExternalId, halves, hints};
 
 pub fn check(object: &NodeGroup) -> Vec<Fault> {
@@ -23,6 +25,7 @@ pub fn check(object: &NodeGroup) -> Vec<Fault> {
         .chain(hints)
         .chain(name(object, &offline.for_provider))
         .chain(windows(object))
+        .chain(roll_now(object))
         .chain(release(&offline.for_provider));
     faults.map(|fault| Fault { stage: Stage::Controller, ..fault }).collect()
 }
@@ -57,6 +60,16 @@ fn windows(object: &NodeGroup) -> Option<Fault> {
     let error = Windows::parse(object.spec.upgrade.as_ref()?.windows.as_deref()?).err()?;
     let (path, message) = error.split_once(": ").unwrap_or(("upgrade.windows", &error));
     Some(Fault::new(format!("spec.{path}"), message))
+}
+
+/// An empty value is how a template leaves it unset.
+fn roll_now(object: &NodeGroup) -> Option<Fault> {
+    let key = annotation::ROLL_NOW_UNTIL;
+    let text = object.annotation(key).filter(|text| !text.is_empty() && text.parse::<Timestamp>().is_err())?;
+    let what = if parse_duration(text).is_ok() { "a length of time" } else { "no time with an offset" };
+    let fault =
+        Fault::new(format!("metadata.annotations[{key}]"), format!("{:?} is {what}, and opens no window", clip(text)));
+    Some(fault.fix("write the time until which nodes may roll, such as 2026-01-03T04:00:00Z".to_owned()))
 }
 
 fn release(spec: &ForProvider) -> Option<Fault> {

@@ -2,8 +2,10 @@
 
 mod controller;
 mod fixes;
+pub mod json_schema;
 mod kind;
 mod metadata;
+mod repeats;
 mod schema;
 mod suggest;
 mod warnings;
@@ -107,7 +109,7 @@ pub struct Loaded {
 pub fn load(paths: &[PathBuf]) -> Loaded {
     let input = input::read(paths);
     let mut loaded = Loaded { errors: input.errors, ..Loaded::default() };
-    let (mut plans, mut members) = (HashMap::new(), Vec::new());
+    let (mut plans, mut admitted) = (HashMap::new(), Vec::new());
     for document in input.documents {
         if !is_ours(&document) {
             loaded.passed_over += 1;
@@ -117,32 +119,34 @@ pub fn load(paths: &[PathBuf]) -> Loaded {
         let (faults, node_group) = examine(document.root.to_json(), Some(&document.root));
         let findings = place(&document, faults);
         if findings.iter().all(|finding| finding.fault.stage != Stage::Admission) {
-            match node_group {
-                Some(node_group) => {
-                    if !findings.iter().any(|finding| finding.fault.is_too_large) {
-                        loaded.warn(&document, warnings::of_group(&node_group.spec));
-                    }
-                    if node_group.spec.rollout_plan().is_some() {
-                        members.push((loaded.node_groups.len(), document));
-                    }
-                    loaded.node_groups.push(node_group);
-                }
-                None => {
-                    if let Some((name, plan)) = as_plan(&document) {
-                        loaded.warn(&document, warnings::of_plan(&plan));
-                        plans.insert(name, plan);
-                    }
-                    loaded.others.push(document);
+            if !findings.iter().any(|finding| finding.fault.is_too_large) {
+                loaded.warn(&document, warnings::of_keys(&document));
+                if let Some(node_group) = &node_group {
+                    loaded.warn(&document, warnings::of_annotations(node_group));
+                    loaded.warn(&document, warnings::of_group(&node_group.spec));
                 }
             }
+            if let Some((name, plan)) = as_plan(&document) {
+                loaded.warn(&document, warnings::of_plan(&plan));
+                plans.insert(name, plan);
+            }
+            admitted.push((document, node_group));
         }
         loaded.checked += 1;
         loaded.findings.extend(findings);
     }
-    for (index, document) in members {
-        let group = &loaded.node_groups[index];
+    for (document, fault) in repeats::check(&admitted) {
+        let list = if fault.stage == Stage::Nobody { &mut loaded.warnings } else { &mut loaded.findings };
+        list.push(locate(document, fault));
+    }
+    for (document, node_group) in admitted {
+        let Some(group) = node_group else {
+            loaded.others.push(document);
+            continue;
+        };
         let plan = group.spec.rollout_plan().and_then(|name| plans.get(name));
-        loaded.warn(&document, plan.and_then(|plan| warnings::of_staging(group, plan)));
+        loaded.warn(&document, plan.and_then(|plan| warnings::of_staging(&group, plan)));
+        loaded.node_groups.push(group);
     }
     loaded
 }

@@ -41,11 +41,11 @@ pub fn field(name: &str, path: &str, block: &Value, root: &Value) -> String {
         .unwrap_or_else(|| format!("the fields here are {}", names.join(", ")))
 }
 
-fn did_you_mean(name: &str) -> String {
+pub fn did_you_mean(name: &str) -> String {
     format!("did you mean {name}?")
 }
 
-fn nearest<'a>(written: &str, names: &[&'a str], least_likeness: f64) -> Option<&'a str> {
+pub fn nearest<'a>(written: &str, names: &[&'a str], least_likeness: f64) -> Option<&'a str> {
     let plain = |name: &str| clip(name).replace(['_', '-'], "").to_lowercase();
     let written = plain(written);
     let scored = names.iter().map(|name| (strsim::jaro_winkler(&written, &plain(name)), *name));

@@ -233,3 +233,111 @@ fn a_release_of_another_minor_than_the_written_version_is_for_the_controller_to_
         assert_eq!(problems(beside(release)), [Value::Null; 0], "{release}");
     }
 }
+
+#[test]
+fn an_annotation_that_would_do_nothing_is_named_with_what_to_write() {
+    let annotated =
+        |entries: &str| manifest("").replace("name: workers", &format!("name: a, annotations: {{{entries}}}"));
+    let ran = validate(&["-"], annotated("paddock.dev/pause: 'true', paddock.dev/retire: 'true'"));
+    assert_contains(
+        ran.exits(0),
+        &["<stdin>:3:35", "did you mean paddock.dev/paused?", "the name in EKS of the old group"],
+    );
+    assert_eq!(ran.stderr, "1 object checked, 0 problems, 2 warnings\n");
+
+    let until = |value: &str| annotated(&format!("paddock.dev/roll-now-until: {value}"));
+    for (value, words) in [("4h", "a length of time"), ("2026-01-03", "no time"), ("2026-01-03T04:00:00", "offset")] {
+        let problem = only_problem(&until(value));
+        assert_eq!(problem["refusedBy"], "controller");
+        assert_contains(problem["message"].text(), &[words]);
+    }
+    for value in ["2026-01-03T04:00:00Z", "2026-01-03 04:00+01:00", "''"] {
+        assert_eq!(validate(&["-"], until(value)).stderr, "1 object checked, 0 problems\n");
+    }
+}
+
+/// The NodeGroup `name` for the group prod:workers, with `patch` merged in.
+fn claimant(name: &str, patch: &str) -> String {
+    let mut group = node_group(name, "forProvider: {nodeGroupName: workers}");
+    merge(&mut group, &patch.value());
+    format!("--- {group}\n")
+}
+
+#[test]
+fn two_objects_for_one_group_are_a_problem_where_that_is_certain_and_else_a_warning() {
+    let config = |name: &str, spec: &str| {
+        let head = "apiVersion: eks.paddock.dev/v1alpha1, kind: ProviderConfig";
+        format!("--- {{{head}, metadata: {{name: {name}}}, spec: {{allowedNamespaces: [a], {spec}}}}}\n")
+    };
+    let role = |name: &str| format!("assumeRole: {{roleArn: 'arn:aws:iam::444455556666:role/{name}'}}");
+    let configs =
+        [config("one", &role("one")), config("two", &role("two")), config("west", "region: us-west-2")].concat();
+    let north = "spec: {forProvider: {region: eu-north-1}}";
+    let through = |config: &str| format!("spec: {{providerConfigRef: {{name: {config}}}}}");
+    let by_ref = |name: &str| format!("spec: {{forProvider: {{clusterName: null, clusterNameRef: {{name: {name}}}}}}}");
+    let late =
+        |source: &str| format!("spec: {{parameters: [{{name: a, {source}}}], forProvider: {{nodeGroupName: $(a)}}}}");
+    let annotated = "{metadata: {annotations: {crossplane.io/external-name: 'prod:workers'}}, spec: {forProvider: {nodeGroupName: null}}}";
+    let table: [(&str, &str, [usize; 2]); 15] = [
+        ("", "", [1, 0]),
+        (north, north, [1, 0]),
+        ("", annotated, [1, 0]),
+        ("", &late("value: workers"), [1, 0]),
+        (&through("one"), &through("two"), [1, 0]),
+        (&by_ref("a"), &by_ref("a"), [1, 0]),
+        (north, "", [0, 1]),
+        ("", north, [0, 1]),
+        ("", "metadata: {namespace: other}", [0, 1]),
+        (north, &through("west"), [0, 0]),
+        ("", &through("unseen"), [0, 0]),
+        (&by_ref("a"), &by_ref("b"), [0, 0]),
+        ("", "spec: {forProvider: {clusterName: dev}}", [0, 0]),
+        ("", "spec: {managementPolicies: [Observe]}", [0, 0]),
+        ("", &late("default: workers, valueFrom: {ssmParameter: {name: /a}}"), [0, 0]),
+    ];
+    for (first, second, counts) in table {
+        let ran = validate(&["-o", "json", "-"], claimant("a", first) + &claimant("b", second) + &configs);
+        let report: Value = serde_json::from_str(ran.exits(counts[0] as i32)).unwrap();
+        let found = ["problems", "warnings"].map(|list| report[list].items());
+        assert_eq!(found.map(<[_]>::len), counts, "{first} and {second}: {report}");
+        for finding in found.concat() {
+            assert_contains(finding["message"].text(), &["two objects name", "workers", "NodeGroup a at <stdin>:1"]);
+        }
+    }
+}
+
+#[test]
+fn an_object_is_given_twice_only_within_one_folder_or_for_one_group() {
+    let scratch = Scratch::new().unwrap();
+    let of = |cluster: &str| claimant("workers", &format!("spec: {{forProvider: {{clusterName: {cluster}}}}}"));
+    let freeze =
+        "--- {apiVersion: eks.paddock.dev/v1alpha1, kind: Freeze, metadata: {name: a}, spec: {namespaces: [a]}}\n";
+    for (file, content) in [
+        ("dev/a.yaml", of("dev") + freeze),
+        ("prod/a.yaml", of("prod") + freeze),
+        (
+            "prod/b.yaml",
+            of("other")
+                + freeze
+                + &claimant("workers", "{metadata: {namespace: b}, spec: {forProvider: {clusterName: b}}}"),
+        ),
+        ("stale/a.yaml", claimant("workers", "spec: {forProvider: {region: eu-north-1}}")),
+    ] {
+        std::fs::create_dir_all(scratch.path().join(file).parent().unwrap()).unwrap();
+        scratch.write(file, content).unwrap();
+    }
+    let mut command = clean_command(PADDOCK, scratch.path());
+    let ran = run_with_input(command.current_dir(scratch.path()).args(["validate", "-o", "json", "."]), "");
+    let report = ran.exits(0).value();
+    let found: Value = report["warnings"].items().iter().map(|it| json!([it["file"], it["message"]])).collect();
+    let expected = json!([
+        ["./prod/b.yaml", "the NodeGroup workers is given twice: here and at ./prod/a.yaml:1"],
+        ["./prod/b.yaml", "the Freeze a is given twice: here and at ./prod/a.yaml:2"],
+        [
+            "./stale/a.yaml",
+            "two objects name prod:workers: this one, and the NodeGroup workers at ./prod/a.yaml:1, \
+             if the one without a region is in eu-north-1 too"
+        ],
+    ]);
+    assert_eq!(found, expected);
+}

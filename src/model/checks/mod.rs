@@ -3,6 +3,7 @@
 
 mod cel;
 mod evaluate;
+mod keywords;
 pub mod limits;
 mod rule;
 mod rules;
@@ -11,6 +12,7 @@ mod tests;
 
 use serde_json::{Value, json};
 
+pub use self::keywords::add_pattern;
 pub use self::rule::DURATION;
 use crate::api::ForProvider;
 
@@ -57,4 +59,9 @@ pub fn add_to_schema(kind: Kind, spec: &mut Value) {
         cel::bound(spec, path, Some(*most));
     }
     rules::of(kind).iter().for_each(|rule| cel::add(rule, spec));
+}
+
+/// Adds to the schema of `spec` those rules that JSON Schema can state.
+pub fn add_as_keywords(kind: Kind, spec: &mut Value) {
+    rules::of(kind).iter().for_each(|rule| keywords::add(rule, spec));
 }

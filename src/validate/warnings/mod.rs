@@ -1,8 +1,12 @@
 //! What nobody refuses, and yet may not do what its author meant.
 
+mod annotations;
+mod keys;
 mod rollout_plan;
 mod upgrade;
 
+pub use annotations::of_annotations;
+pub use keys::of_keys;
 pub use rollout_plan::{of_plan, of_staging};
 
 use super::{Fault, Stage};
@@ -19,6 +23,6 @@ pub fn of_group(spec: &NodeGroupSpec) -> Vec<Fault> {
     found.chain(upgrade::of_policies(spec, &offline.for_provider)).collect()
 }
 
-fn warning(path: impl Into<String>, message: impl Into<String>, fix: &str) -> Fault {
+pub fn warning(path: impl Into<String>, message: impl Into<String>, fix: &str) -> Fault {
     Fault { stage: Stage::Nobody, ..Fault::new(path, message) }.fix(fix.to_owned())
 }

@@ -1,6 +1,7 @@
 //! What the API server refuses, and that `paddock validate` refuses the same.
 
 mod cases;
+mod json_schema;
 mod mutations;
 mod rules;
 mod stored;
