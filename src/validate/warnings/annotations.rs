@@ -53,7 +53,7 @@ fn misnaming(value: &str, cluster: Option<&str>) -> Option<&'static str> {
         return Some("the annotation names a group, and is no switch");
     }
     match halves(value) {
-        (Some(_), name) if is_name(name) => Some("the name stands without its cluster"),
+        (Some(_), name) if is_name(name) => Some("it must be the name alone, without its cluster"),
         _ => (!is_name(value)).then_some("no node group can have this name"),
     }
 }

@@ -118,11 +118,13 @@ fn every_file_converts_or_says_why_not_and_what_is_complete_is_valid() {
     let w = World::idle();
     for (index, group) in groups.iter_mut().enumerate() {
         merge(&mut group["metadata"], &json!({"namespace": w.namespace, "name": format!("group-{index}")}));
+        // In one file, the samples that name one group would be refused as rivals.
+        w.scratch.write(&format!("group-{index}.json"), group.to_string()).unwrap();
     }
+    w.paddock(&["validate", w.scratch.path().to_str().unwrap()]).exits(0);
     let all = w.scratch.path().join("all.json");
     std::fs::write(&all, json!({"apiVersion": "v1", "kind": "List", "items": groups}).to_string()).unwrap();
     let all = all.to_str().unwrap();
-    w.paddock(&["validate", all]).exits(0);
     let accepted = w.kubectl(&["apply", "--dry-run=server", "--validate=strict", "-f", all]).exits(0).lines().count();
     assert_eq!(accepted, groups.len());
     assert!(published.contains(&format!("All {accepted} complete NodeGroups")), "there are {accepted}");
