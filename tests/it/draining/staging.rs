@@ -12,7 +12,7 @@ metadata: {name: fleet}
 spec: {stages: [{name: dev, namespaces: [$NS]}]}";
 
 fn soaking_under_a_plan() -> (World, Value) {
-    let w = World::setup().private_plane().without("--namespace").start();
+    let w = World::setup().cluster_wide().start();
     w.apply(PLAN);
     let spec = "{drain: {batch: 100%, soak: 1h}, upgrade: {strategy: BlueGreen, release: Latest, rolloutPlan: fleet}}";
     w.serving(spec).kube.delete("PodDisruptionBudget/web").unwrap();

@@ -25,7 +25,7 @@ const FOLLOWS: &str = "upgrade: {release: Latest, version: FollowCluster, rollou
 const RETRY: &str = "paddock.dev/reconcile-requested-at";
 
 fn cluster_wide() -> Setup {
-    World::setup().private_plane().without("--namespace")
+    World::setup().cluster_wide()
 }
 
 /// Each group is in a cluster of its own name, and has its name up to the dash as its label `stage`.

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
+use super::pool::Pool;
 use super::{Doc, GROUP_LABEL, Lenient, Value, Verdict, WorkloadCluster, WorkloadPlane, World, merge};
 
-static IDLE: Mutex<Vec<Arc<WorkloadPlane>>> = Mutex::new(Vec::new());
+static IDLE: Pool<WorkloadPlane> = Pool::new();
 
 pub const WORKERS: &str = "workers";
 pub const WEB: &str = "web";
@@ -15,7 +14,7 @@ impl World {
     /// It is attached at the first call, which must come before the controller describes the cluster.
     pub fn cluster(&self) -> &WorkloadCluster {
         self.cluster.get_or_init(|| {
-            let idle = IDLE.lock().pop();
+            let idle = IDLE.take();
             WorkloadCluster::attach(idle.unwrap_or_else(|| Arc::new(WorkloadPlane::start().unwrap())), &self.aws)
                 .unwrap()
         })
@@ -26,7 +25,7 @@ impl World {
             cluster.proxy.hook(|_, _| Verdict::Proceed);
             cluster.plane.clone()
         });
-        IDLE.lock().extend(plane);
+        IDLE.give_back(plane);
     }
 
     /// The settled group `workers` with four nodes, and on them eight pods of `web` under a budget of seven.

@@ -15,6 +15,7 @@ mod cli;
 mod cluster;
 mod metrics;
 mod objects;
+mod pool;
 mod waiting;
 mod world;
 

@@ -11,9 +11,12 @@ use std::{
 
 use paddock_dev::{harness::Launch, sim::Server};
 
+use super::pool::{self, Pool};
 use super::{ControlPlane, Controller, Kube, PADDOCK, Proxy, Scratch, Sim, Verdict, WorkloadCluster};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(200);
+
+static IDLE: Pool<ControlPlane> = Pool::new();
 
 /// The control plane that tests share, with Paddock's CRDs. Give cluster-scoped objects names of your own.
 pub fn shared_plane() -> Arc<ControlPlane> {
@@ -43,6 +46,8 @@ pub struct World {
 #[derive(Default)]
 pub struct Setup {
     plane: Option<Arc<ControlPlane>>,
+    /// The plane serves another test afterwards.
+    is_plane_lent: bool,
     namespace: Option<String>,
     binary: Option<PathBuf>,
     /// Flags with their values, or `None` for those taken away.
@@ -67,13 +72,20 @@ impl Setup {
         self
     }
 
-    /// A control plane of its own, for a test that restarts it, changes CRDs or watches every namespace.
+    /// A control plane of its own, for a test that restarts it or changes CRDs or RBAC.
     pub fn private_plane(self) -> Self {
         self.plane(Arc::new(ControlPlane::start().unwrap()))
     }
 
+    /// A controller for every namespace, on a plane that has no object of Paddock's kinds and no other test meanwhile.
+    pub fn cluster_wide(self) -> Self {
+        let idle = IDLE.take().inspect(|plane| pool::clear(plane));
+        let plane = idle.unwrap_or_else(|| Arc::new(ControlPlane::start().unwrap()));
+        Self { is_plane_lent: true, ..self.plane(plane) }.without("--namespace")
+    }
+
     pub fn plane(self, plane: Arc<ControlPlane>) -> Self {
-        Self { plane: Some(plane), ..self }
+        Self { plane: Some(plane), is_plane_lent: false, ..self }
     }
 
     /// For objects whose owner tag is fixed. No other test may use the name.
@@ -193,6 +205,7 @@ impl Drop for World {
         self.aws.hook(|_, _| Verdict::Proceed);
         self.proxy.hook(|_, _| Verdict::Proceed);
         self.give_back_cluster();
+        IDLE.give_back((self.setup.is_plane_lent && !std::thread::panicking()).then(|| self.plane.clone()));
         if !std::thread::panicking() {
             crate::install::iam::assert_allowed(self.aws.actions());
         }
