@@ -103,12 +103,15 @@ pub struct Loaded {
     pub warnings: Vec<Finding>,
     /// The files that could not be read.
     pub errors: Vec<input::Error>,
+    /// The folders whose files Kustomize or Helm would change.
+    pub unrendered: Vec<input::Error>,
 }
 
 /// Reads files, folders and `-`, and checks the objects of Paddock's kinds among them.
 pub fn load(paths: &[PathBuf]) -> Loaded {
     let input = input::read(paths);
-    let mut loaded = Loaded { errors: input.errors, ..Loaded::default() };
+    let mut loaded =
+        Loaded { errors: input.errors, unrendered: input::unrendered(&input.documents), ..Loaded::default() };
     let (mut plans, mut admitted) = (HashMap::new(), Vec::new());
     for document in input.documents {
         if !is_ours(&document) {

@@ -128,8 +128,9 @@ fn report_bad_input(loaded: &Loaded) -> bool {
     let refused: Vec<_> = loaded.findings.iter().filter(|finding| finding.fault.stops_a_plan()).collect();
     let shown = loaded.warnings.iter().chain(refused.iter().copied());
     shown.for_each(|finding| output::rendered_remark(&super::validate::render(finding)));
-    loaded.errors.iter().for_each(output::error);
-    !refused.is_empty() || !loaded.errors.is_empty()
+    let errors: Vec<_> = loaded.errors.iter().chain(&loaded.unrendered).collect();
+    errors.iter().for_each(output::error);
+    !refused.is_empty() || !errors.is_empty()
 }
 
 /// The objects as `kubectl apply` would leave them, and the cluster that they would be in.

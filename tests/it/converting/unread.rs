@@ -59,6 +59,7 @@ fn a_folder_is_read_only_if_its_files_are_what_runs() {
         assert_eq!(policies == json!(["Observe"]), code == 1, "{name}: {text}");
         assert_eq!(ran.stderr.contains("render them first"), code == 1);
         offline(&files, &["diff", ".", "."]).exits(if code == 0 { 0 } else { 2 });
+        assert_eq!(offline(&files, &["plan", "."]).stderr.contains("render them first"), code == 1);
     }
 }
 
