@@ -26,7 +26,7 @@ pub struct Args {
     /// The region of groups whose source names none, and of the stack [default for a stack: AWS_REGION, or the profile's]
     #[arg(long, value_name = "NAME")]
     region: Option<String>,
-    /// The ProviderConfig to write into the manifests
+    /// The ProviderConfig of groups whose source names none
     #[arg(long, value_name = "NAME", value_parser = object_name)]
     provider_config: Option<String>,
     /// Print the blocks that make Terraform let go of the groups, in place of the manifests
@@ -76,12 +76,16 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         known = values_of(stack);
     }
     known.extend(args.region.clone().map(|region| ("AWS::Region".to_owned(), region)));
+    let has_place = args.region.is_some() || args.provider_config.is_some();
     let options = args.values.options(known).at(Place { region: args.region, provider_config: args.provider_config });
     let mut conversion = convert::convert(&input.documents, &options);
+    conversion.objects.iter_mut().for_each(check);
     if args.let_go {
         return print_let_go(&input.errors, &conversion);
     }
-    conversion.objects.iter_mut().for_each(check);
+    if has_place && !conversion.objects.iter().all(Object::is_node_group) {
+        output::labelled(Tone::Yellow, "warning: ", "--region and --provider-config do not change a Composition");
+    }
 
     let documents: Vec<_> = conversion.objects.iter().map(document).collect();
     output::text(&documents.join("---\n"))?;
@@ -106,7 +110,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     if !documents.is_empty() {
         let complete = conversion.objects.iter().filter(|object| object.shortcomings().next().is_none()).count();
-        output::remark(format_args!("{complete} complete, {} incomplete", documents.len() - complete));
+        let is_unread = !errors.is_empty() || conversion.remarks.iter().any(|remark| remark.level == Level::Incomplete);
+        let rest = if is_unread { "; part of the input was not converted" } else { "" };
+        output::remark(format_args!("{complete} complete, {} incomplete{rest}", documents.len() - complete));
     }
     Ok(output::exit_code(!errors.is_empty(), is_incomplete))
 }
@@ -114,11 +120,15 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn print_let_go(unread: &[input::Error], conversion: &Conversion) -> anyhow::Result<ExitCode> {
     let lines = |lines: Vec<String>| lines.iter().map(|line| output::escape(line) + "\n").collect::<String>();
     output::text(&conversion.let_go.iter().map(|group| lines(group.lines())).collect::<Vec<_>>().join("\n"))?;
-    conversion.remarks.iter().for_each(tell);
+    // A group whose manifest only observes would be left with no manager.
+    let shortcomings =
+        conversion.objects.iter().flat_map(|object| &object.remarks).filter(|it| it.level == Level::Incomplete);
+    let remarks: Vec<_> = shortcomings.chain(&conversion.remarks).collect();
+    remarks.iter().copied().for_each(tell);
     let errors: Vec<_> = unread.iter().chain(&conversion.errors).collect();
     errors.iter().for_each(output::error);
     anyhow::ensure!(!conversion.let_go.is_empty() || !errors.is_empty(), "found no node group in a Terraform state");
-    Ok(output::exit_code(!errors.is_empty(), conversion.remarks.iter().any(|it| it.level == Level::Incomplete)))
+    Ok(output::exit_code(!errors.is_empty(), remarks.iter().any(|it| it.level == Level::Incomplete)))
 }
 
 async fn deployed(name: &str, region: Option<String>) -> anyhow::Result<DeployedStack> {

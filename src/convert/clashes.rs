@@ -13,7 +13,7 @@ pub fn check(objects: &mut [Object]) {
     let problems: Vec<_> = rivals(&claims).chain(accounts(&claims)).collect();
     for (claim, message) in problems {
         let about = Error { message: format!("{}: {message}", claim.origin.message), ..claim.origin.clone() };
-        if let Some(object) = objects.get_mut(claim.object) {
+        if let Some(object) = objects.get_mut(claim.object).filter(|_| claim.is_converted) {
             object.fall_short(about);
         }
     }
@@ -23,6 +23,7 @@ pub fn check(objects: &mut [Object]) {
 struct Claim {
     object: usize,
     origin: Error,
+    is_converted: bool,
     id: String,
     /// The ref or selector that gives the cluster, with its namespace.
     scope: String,
@@ -35,13 +36,14 @@ impl Claim {
     fn of(index: usize, object: &Object) -> Option<Self> {
         let spec = &object.manifest["spec"];
         let manages = object.is_node_group() && spec["managementPolicies"] != json!(["Observe"]);
-        let group = object.groups.first().filter(|group| manages && group.format != Format::Paddock)?;
+        let group = object.groups.first().filter(|_| manages)?;
         let (fields, namespace) = (&spec["forProvider"], &object.manifest["metadata"]["namespace"]);
         let name = |field: &str| group.names.get(field).map_or("", String::as_str);
         let finder = json!([namespace, fields["clusterNameRef"], fields["clusterNameSelector"]]);
         Some(Self {
             object: index,
             origin: group.origin.clone(),
+            is_converted: group.format != Format::Paddock,
             id: format!("{}:{}", name("clusterName"), name("nodeGroupName")),
             scope: if fields.get("clusterName").is_some() { String::new() } else { finder.to_string() },
             provider_config: spec["providerConfigRef"]["name"].to_string(),

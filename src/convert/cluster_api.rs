@@ -1,6 +1,7 @@
 //! Cluster API's `AWSManagedMachinePool`, with the MachinePool, Cluster and control plane that complete it.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use super::draft::Draft;
 use super::value::{Field, Value};
@@ -12,40 +13,53 @@ use crate::model::Field::{LaunchTemplateData, NodeRoleArn, RemoteAccess, SubnetI
 const MAX_GROUP_NAME: usize = 64;
 const MAX_CLUSTER_NAME: usize = 100;
 const SIZE_OWNER: &str = "cluster.x-k8s.io/replicas-managed-by";
+const CONTROL_PLANE: &str = "AWSManagedControlPlane";
 const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
 const PAUSED: &str = "cluster.x-k8s.io/paused";
 
 type Respell = fn(&Value) -> Value;
 
-/// The related objects by kind, namespace and name. A MachinePool goes by the name of the pool that it points at.
-pub struct Index(HashMap<[String; 3], Value>);
+/// The related objects by scope, kind, namespace and name. A MachinePool goes by the name of the pool that it points at.
+/// `None` stands for two that differ.
+pub struct Index(HashMap<[String; 4], Option<Value>>);
 
 impl Index {
     pub fn new(documents: &[Document], options: &Options) -> Self {
-        let entry = |document: &Document| {
+        let mut index = Self(HashMap::new());
+        for document in documents {
             let name = match (document.group(), document.kind()) {
                 ("cluster.x-k8s.io", "MachinePool") => "spec.template.spec.infrastructureRef.name",
-                ("cluster.x-k8s.io", "Cluster") | ("controlplane.cluster.x-k8s.io", "AWSManagedControlPlane") => {
-                    "metadata.name"
-                }
-                _ => return None,
+                ("cluster.x-k8s.io", "Cluster") | ("controlplane.cluster.x-k8s.io", CONTROL_PLANE) => "metadata.name",
+                _ => continue,
             };
             let object = kubernetes::read(&document.root, Some(options));
-            Some((key(document.kind(), &object.at("metadata.namespace"), &object.at(name)), object))
-        };
-        let mut objects: HashMap<_, _> = documents.iter().filter_map(entry).collect();
-        // Without its Cluster, a control plane is found by the label that Cluster API gives it.
-        let planes = objects
-            .iter()
-            .filter(|([kind, ..], it)| kind == "AWSManagedControlPlane" && !cluster_label(it).is_absent());
-        let labelled =
-            planes.map(|(_, it)| (key(CLUSTER_LABEL, &it.at("metadata.namespace"), &cluster_label(it)), it.clone()));
-        objects.extend(labelled.collect::<Vec<_>>());
-        Self(objects)
+            index.add(document, document.kind(), &object.at(name), &object);
+            // Without its Cluster, a control plane is found by the label that Cluster API gives it.
+            if document.kind() == CONTROL_PLANE && !cluster_label(&object).is_absent() {
+                index.add(document, CLUSTER_LABEL, &cluster_label(&object), &object);
+            }
+        }
+        index
     }
 
-    fn get(&self, kind: &str, namespace: &Value, name: &Value) -> Value {
-        self.0.get(&key(kind, namespace, name)).cloned().unwrap_or_default()
+    fn add(&mut self, document: &Document, kind: &str, name: &Value, object: &Value) {
+        let spec = |object: &Value| object.at("spec").to_string();
+        for key in keys(document, kind, &object.at("metadata.namespace"), name) {
+            let known = self.0.entry(key).or_insert_with(|| Some(object.clone()));
+            known.take_if(|known| spec(known) != spec(object));
+        }
+    }
+
+    /// The nearest to the pool's own file. Two that are as near make the draft incomplete.
+    fn get(&self, draft: &mut Draft<'_>, pool: &Document, kind: &str, namespace: &Value, name: &Value) -> Value {
+        let Some(found) = keys(pool, kind, namespace, name).find_map(|key| self.0.get(&key)) else {
+            return Value::Absent;
+        };
+        if found.is_none() {
+            let message = format!("the input has two that differ for its {kind} {name}; convert one cluster at a time");
+            draft.remark(Level::Incomplete, draft.span, message);
+        }
+        found.clone().unwrap_or_default()
     }
 }
 
@@ -53,26 +67,31 @@ fn cluster_label(object: &Value) -> Value {
     object.at("metadata.labels").entry(CLUSTER_LABEL).map(|label| label.value.clone()).unwrap_or_default()
 }
 
-fn key(kind: &str, namespace: &Value, name: &Value) -> [String; 3] {
-    [kind.to_owned(), namespace.to_string(), name.to_string()]
+/// In the document's file, in each folder above it, and anywhere: several clusters' folders often use the same names.
+fn keys(document: &Document, kind: &str, namespace: &Value, name: &Value) -> impl Iterator<Item = [String; 4]> {
+    let scopes = Path::new(&document.source.name).ancestors().map(|scope| scope.display().to_string());
+    scopes.chain(["*".to_owned()]).map(|scope| [scope, kind.to_owned(), namespace.to_string(), name.to_string()])
 }
 
 pub fn convert(document: &Document, context: &mut Context<'_>) {
     let object = kubernetes::read(&document.root, Some(context.options));
     let (namespace, name) = (object.at("metadata.namespace"), object.at("metadata.name"));
-    let index = context.cluster_api;
-    let pool = index.get("MachinePool", &namespace, &name);
+    let mut draft = kubernetes::start(document, Format::ClusterApi, context);
+    let mut find = |kind: &str, name: &Value| context.cluster_api.get(&mut draft, document, kind, &namespace, name);
+    let pool = find("MachinePool", &name);
     let cluster_name =
         pool.field("spec.clusterName").map_or_else(|| cluster_label(&object), |field| field.value.clone());
-    let cluster = index.get("Cluster", &namespace, &cluster_name);
+    let cluster = find("Cluster", &cluster_name);
     let control_plane = match cluster.at("spec.controlPlaneRef.name") {
-        Value::Absent => index.get(CLUSTER_LABEL, &namespace, &cluster_name),
-        name => index.get("AWSManagedControlPlane", &namespace, &name),
+        Value::Absent => find(CLUSTER_LABEL, &cluster_name),
+        name => find(CONTROL_PLANE, &name),
     };
     let is_paused = cluster.at("spec.paused").is_true()
         || [&object, &pool].iter().any(|it| it.at("metadata.annotations").entry(PAUSED).is_some());
+    if is_paused {
+        kubernetes::doubt_paused(&mut draft);
+    }
 
-    let mut draft = kubernetes::start(document, Format::ClusterApi, context);
     let namespace = Some(namespace).filter(|namespace| !namespace.is_absent());
     let namespace = namespace.or_else(|| context.options.namespace.as_deref().map(Value::from));
     draft.take("spec.eksNodegroupName");
@@ -156,7 +175,7 @@ fn carry_pool(draft: &mut Draft<'_>, pool: &Value, has_template: bool) {
         _ if has_template => "the launch template's image decides it",
         Some(text) => {
             let minor = text.trim_start_matches('v').split('.').take(2).collect::<Vec<_>>().join(".");
-            return draft.set("spec.forProvider.version", minor);
+            return draft.derive("spec.forProvider.version", minor.into());
         }
         None => "it is not known, so the version stays as it is",
     };

@@ -59,7 +59,14 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
     let external_name =
         annotation(&draft, EXTERNAL_NAME).map(|field| field.value).filter(|it| it.as_text() != Some(""));
     let observed = draft.peek("status.atProvider");
-    let is_paused = annotation(&draft, PAUSED[1]).is_some_and(|field| field.value.is_true());
+    let is_paused = annotation(&draft, PAUSED[1]).is_some_and(|field| field.value.is_true())
+        || matches!(draft.peek("spec.managementPolicies"), Value::List(policies) if policies.is_empty());
+    // In another API group it is another object, and the old one is deleted.
+    draft.remember("apiVersion", &document.group().into(), None);
+    doubt_what_status_contradicts(&mut draft, &observed);
+    if is_paused {
+        kubernetes::doubt_paused(&mut draft);
+    }
     carry_all(&mut draft);
     replace_selectors_that_need_an_owner(&mut draft, &observed);
 
@@ -83,6 +90,17 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
     let has_moved = sizes.at("desiredSize").as_text().is_some_and(|size| size != written);
     kubernetes::settle_size_policy(&mut draft, !is_paused && !has_moved);
     context.done.objects.push(draft.finish());
+}
+
+fn doubt_what_status_contradicts(draft: &mut Draft<'_>, observed: &Value) {
+    let written = draft.peek("spec.forProvider");
+    for path in kubernetes::ENFORCED {
+        let [written, live] =
+            [&written, observed].map(|root| path.split('.').fold(root.clone(), |it, key| only_block(it).at(key)));
+        if let Some((_, live)) = written.as_text().zip(live.as_text()).filter(|(written, live)| written != live) {
+            draft.leave_unmanaged(&[path], &format!("status says that the group has {live}"));
+        }
+    }
 }
 
 /// An exported object's status has what such a selector found.

@@ -16,7 +16,7 @@ const READINGS: [&str; 5] = ["status", "health", "createdAt", "modifiedAt", "res
 pub fn groups(root: &Node) -> Vec<&Node> {
     let replies = root.as_list().unwrap_or(std::slice::from_ref(root));
     let groups = replies.iter().map(|reply| reply.get("nodegroup").unwrap_or(reply));
-    groups.filter(|group| ["nodegroupName", "clusterName"].iter().all(|key| group.get(key).is_some())).collect()
+    groups.filter(|group| ["nodegroupName", "clusterName"].iter().all(|key| group.text_at(key).is_some())).collect()
 }
 
 pub fn convert(document: &Document, node: &Node, context: &mut Context<'_>) {

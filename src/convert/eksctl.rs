@@ -58,6 +58,8 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
         section(path).fields().iter().map(|row| (row.key.to_string(), row.value.at("id"))).collect()
     });
 
+    let [all_private, all_public] = ["private", "public"].map(|kind| section("vpc.subnets").at(kind).digest_if_long());
+
     for node in groups("nodeGroups") {
         let name = node.text_at("name").unwrap_or("nodeGroups");
         let message = format!("{name}: passed over, since it is self-managed; convert its stack with --stack");
@@ -85,7 +87,11 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
         let has_efa = draft.peek("efaEnabled").is_true();
         carry_template(&mut draft, &cluster.value, &name.value);
         carry_role(&mut draft);
+        let offered = if draft.peek("privateNetworking").is_true() { &all_private } else { &all_public };
         carry_subnets(&mut draft, &private, &public, has_efa);
+        if draft.manifest["spec"]["forProvider"].get("subnetIds").is_none() {
+            draft.remember("vpc.subnets", offered, Some(SubnetIds));
+        }
         for field in ["releaseVersion", "updateConfig", "nodeRepairConfig"] {
             draft.carry(field, &format!("spec.forProvider.{field}"));
         }

@@ -61,8 +61,18 @@ const STEERING_KEYS: [&str; 6] = [
     "eks.services.k8s.aws/desired-size-managed-by",
 ];
 
-/// At these keys a variable's default does not stand in for it: a wrong one means another group, or fewer nodes.
-const NEVER_ASSUMED: [&str; 13] = [
+/// At and below these keys a variable's default does not stand in for it: a wrong one means another group, or fewer
+/// nodes or pods.
+const NEVER_ASSUMED: [&str; 22] = [
+    "cluster.x-k8s.io/cluster-name",
+    "crossplane.io/external-name",
+    "launchTemplate",
+    "namespace",
+    "scalingConfig",
+    "services.k8s.aws/adoption-fields",
+    "services.k8s.aws/region",
+    "taint",
+    "taints",
     "amiVersion",
     "clusterName",
     "desiredCapacity",
@@ -80,36 +90,36 @@ const NEVER_ASSUMED: [&str; 13] = [
 
 /// With `variables`, `${NAME}` and `$NAME` in text are names, and otherwise they are text.
 pub fn read(node: &Node, variables: Option<&Options>) -> Value {
-    read_at("", node, variables)
+    read_assuming(true, node, variables)
 }
 
-fn read_at(key: &str, node: &Node, variables: Option<&Options>) -> Value {
+fn read_assuming(assumes: bool, node: &Node, variables: Option<&Options>) -> Value {
     match &node.content {
         Content::Scalar { .. } if node.is_null() => Value::Absent,
         Content::Scalar { text, .. } => match (node.to_json(), variables) {
-            (serde_json::Value::String(_), Some(options)) => expand(key, text, options),
+            (serde_json::Value::String(_), Some(options)) => expand(assumes, text, options),
             // An unquoted `1.30` was never meant as 1.3.
             _ if text.contains('.') => text.as_ref().into(),
             (serde_json::Value::String(text), None) => text.into(),
             (other, _) => other.to_string().into(),
         },
-        Content::List(items) => Value::list(items.iter().map(|item| read(item, variables))),
+        Content::List(items) => Value::list(items.iter().map(|item| read_assuming(assumes, item, variables))),
         Content::Map(_) => Value::map(node.entries().map(|entry| Field {
-            key: variables.map_or_else(|| entry.name.as_ref().into(), |options| expand("", &entry.name, options)),
-            value: read_at(&entry.name, &entry.value, variables),
+            key: variables.map_or_else(|| entry.name.as_ref().into(), |options| expand(assumes, &entry.name, options)),
+            value: read_assuming(assumes && !NEVER_ASSUMED.contains(&&*entry.name), &entry.value, variables),
             span: entry.key.span,
         })),
     }
 }
 
-fn expand(key: &str, text: &str, options: &Options) -> Value {
+fn expand(assumes: bool, text: &str, options: &Options) -> Value {
     let mut pieces = text.split('$');
     let mut parts = vec![pieces.next().unwrap_or_default().into()];
     for piece in pieces {
         match variable(piece) {
             Some((name, default, rest)) => {
                 let value = match (options.lookup(name), default) {
-                    (open @ Value::Ref(_), Some(default)) if NEVER_ASSUMED.contains(&key) => {
+                    (open @ Value::Ref(_), Some(default)) if !assumes => {
                         Value::apply("Default", [open, default.into()])
                     }
                     (Value::Ref(_), Some(default)) => default.into(),
@@ -186,6 +196,13 @@ pub fn carry_users_keys(draft: &mut Draft<'_>, from: &str, to: &str, understood:
         map.value = if users.is_empty() { Value::Absent } else { Value::map(users) };
     }
     draft.put(to, &map);
+}
+
+/// What the old controllers enforce, beside `desiredSize`, and what rolls or removes nodes.
+pub const ENFORCED: [&str; 4] = ["scalingConfig.minSize", "scalingConfig.maxSize", "version", "launchTemplate.version"];
+
+pub fn doubt_paused(draft: &mut Draft<'_>) {
+    draft.leave_unmanaged(&ENFORCED, "the source is paused, so the group may have been changed by other means");
 }
 
 /// A source whose controller enforces the size does not while it is paused, so an autoscaler may have moved it.

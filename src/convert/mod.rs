@@ -40,10 +40,9 @@ pub struct Options {
     place: Place,
 }
 
-/// Where the groups are, as far as the user says.
+/// Where the groups are whose source does not say.
 #[derive(Clone, Debug, Default)]
 pub struct Place {
-    /// For groups whose source names none.
     pub region: Option<String>,
     pub provider_config: Option<String>,
 }
@@ -169,8 +168,8 @@ pub struct Conversion {
     pub errors: Vec<Error>,
     /// For each group that Terraform manages.
     pub let_go: Vec<terraform::LetGo>,
-    /// Each `cluster:name` that a plan of Terraform's forgets.
-    forgotten: BTreeSet<String>,
+    /// The groups that a plan of Terraform's destroys or forgets.
+    leaving: Vec<terraform::Leaving>,
 }
 
 impl Conversion {
@@ -191,7 +190,12 @@ struct Context<'a> {
 /// Converts every node group in the documents, in their order. Anything else in them is passed over.
 pub fn convert(documents: &[Document], options: &Options) -> Conversion {
     let (cluster_api, namespaces) = (&cluster_api::Index::new(documents, options), &ack::Namespaces::new(documents));
-    let mut context = Context { options, names: HashMap::new(), cluster_api, namespaces, done: Conversion::default() };
+    // NodeGroups keep their names, wherever in the input they stand.
+    let taken = documents.iter().filter(|it| (it.group(), it.kind()) == ("eks.paddock.dev", "NodeGroup")).map(|it| {
+        let namespace = it.root.text_at("metadata.namespace").or(options.namespace.as_deref());
+        ((Json::from(namespace).to_string(), it.root.text_at("metadata.name").unwrap_or_default().to_owned()), 1)
+    });
+    let mut context = Context { options, names: taken.collect(), cluster_api, namespaces, done: Conversion::default() };
     for document in documents {
         let first = context.done.objects.len();
         convert_document(document, &mut context);
@@ -229,13 +233,17 @@ fn convert_document(document: &Document, context: &mut Context<'_>) {
 
 fn unchanged(document: &Document) -> Object {
     let name = document.root.text_at("metadata.name").unwrap_or_default();
+    let written = |field: &str| document.root.at("spec.forProvider")?.text_at(field);
     let group = Group {
         format: Format::Paddock,
         origin: document.error(document.root.span, name),
         manifest: document.root.to_json(),
         unmanaged: Vec::new(),
         harmless: Vec::new(),
-        names: HashMap::new(),
+        names: [("clusterName", written("clusterName")), ("nodeGroupName", written("nodeGroupName").or(Some(name)))]
+            .into_iter()
+            .filter_map(|(field, value)| Some((field.to_owned(), value?.to_owned())))
+            .collect(),
         account: None,
         unknown: HashMap::new(),
         omitted: BTreeMap::new(),

@@ -4,9 +4,12 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::input::Span;
+use crate::model::digest;
 
 /// The most text that the delimiters of one `Join` may add, so that nested joins cannot multiply.
 const MAX_DELIMITER_BYTES: usize = 4096;
+/// A value that is copied to many places is compared by its digest once it grows past this.
+pub const MAX_SHARED_BYTES: usize = 4096;
 
 /// Cloning is cheap. Two values mean the same if they display the same.
 #[derive(Clone, Debug, Default)]
@@ -190,6 +193,11 @@ impl Value {
                 Self::Call(_, argument) => argument.any(test),
                 _ => false,
             }
+    }
+
+    pub fn digest_if_long(&self) -> Self {
+        let shown = self.to_string();
+        if shown.len() > MAX_SHARED_BYTES { Self::call("Digest", digest(&shown, 16).into()) } else { self.clone() }
     }
 
     pub fn is_call(&self, function: &str) -> bool {

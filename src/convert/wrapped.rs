@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use super::{Context, Level, Omitted, Remark, convert_document, kubernetes};
-use crate::input::{Document, Error, Node};
+use crate::input::{Document, Entry, Error, Node};
 
 const OBJECT_GROUPS: [&str; 2] = ["kubernetes.crossplane.io", "kubernetes.m.crossplane.io"];
 const GROUP_KINDS: [&str; 4] = ["NodeGroup", "Nodegroup", "AWSManagedMachinePool", "AWSManagedMachinePoolTemplate"];
@@ -17,7 +17,15 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
             for resource in root.at("spec.resources").map(Node::items).unwrap_or_default() {
                 let steering = ["includeWhen", "forEach"].map(|key| (key, resource.get(key)));
                 let steering = steering.into_iter().chain([("schema", root.at("spec.schema.spec"))]);
+                let first = context.done.objects.len();
                 unwrap(document, resource.get("template"), &steering.collect::<Vec<_>>(), context);
+                for Entry { name, key, .. } in ["includeWhen", "forEach"].iter().filter_map(|key| resource.entry(key)) {
+                    let about = document.error(
+                        key.span,
+                        format!("{name} decides which groups exist; convert the objects that kro made"),
+                    );
+                    context.done.objects.iter_mut().skip(first).for_each(|object| object.fall_short(about.clone()));
+                }
             }
         }
         ("services.k8s.aws", "AdoptedResource") if root.text_at("spec.kubernetes.kind") == Some("Nodegroup") => {
@@ -43,12 +51,22 @@ fn object(document: &Document, context: &mut Context<'_>) {
     let (root, first) = (&document.root, context.done.objects.len());
     let steering = ["references", "providerConfigRef", "deletionPolicy", "managementPolicies", "managementPolicy"];
     let steering = steering.map(|key| (key, root.get("spec").and_then(|spec| spec.get(key))));
-    unwrap(document, root.at("spec.forProvider.manifest"), &steering, context);
+    let names = ["metadata.name", "metadata.namespace"].map(|path| (path, root.at(path)));
+    unwrap(document, root.at("spec.forProvider.manifest"), &[&steering[..], &names].concat(), context);
 
     let name = root.text_at("metadata.name").unwrap_or("Object");
     let references = root.at("spec.references").map(Node::items).unwrap_or_default();
     let patch = references.iter().find(|reference| reference.get("patchesFrom").is_some());
+    let policies = root.at("spec.managementPolicies").map(Node::items).unwrap_or_default();
+    let updates = |policy: &Node| matches!(policy.as_text(), Some("*" | "Update"));
+    let is_applied = (root.at("spec.managementPolicies").is_none() || policies.iter().any(updates))
+        && !matches!(root.text_at("spec.managementPolicy"), Some("Observe" | "ObserveDelete"));
     for object in context.done.objects.iter_mut().skip(first) {
+        if !is_applied {
+            let message =
+                format!("{name}: the Object's policies do not apply this manifest; convert the object that runs");
+            object.fall_short(document.error(root.span, message));
+        }
         let message = format!("{name}: the group comes out without this Object, which would make the old one again");
         object.remarks.push(Remark { level: Level::Note, about: document.error(root.span, message) });
         if let Some(patch) = patch {

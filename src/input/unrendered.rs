@@ -8,20 +8,23 @@ use super::{Document, Error, Node};
 /// A kustomization with only these keys changes nothing in what it lists.
 const PLAIN_KEYS: [&str; 4] = ["apiVersion", "kind", "metadata", "resources"];
 
-/// One error for each chart, and for each kustomization that does more than list the input's node groups.
+/// One error for each chart, and for each kustomization that does more than list what its own folder holds.
 pub fn unrendered(documents: &[Document]) -> Vec<Error> {
     let kustomizations: Vec<_> = documents.iter().filter(|document| is_kustomization(document)).collect();
     let present: HashSet<_> = documents.iter().map(path).chain(kustomizations.iter().map(|it| folder(it))).collect();
     let listed: HashSet<_> = kustomizations.iter().flat_map(|it| resources(it)).collect();
-    let unlisted = documents.iter().filter(|it| is_node_group(it)).map(path).filter(|file| !listed.contains(file));
+    let parts =
+        documents.iter().filter(|it| decides_groups(it)).map(path).chain(kustomizations.iter().map(|it| folder(it)));
+    let unlisted = parts.filter(|part| !listed.contains(part));
     let has_unlisted: HashSet<_> =
-        unlisted.flat_map(|file| Vec::from_iter(file.ancestors().map(Path::to_owned))).collect();
+        unlisted.flat_map(|file| Vec::from_iter(file.ancestors().skip(1).map(Path::to_owned))).collect();
 
     let mut found = Vec::new();
     for document in documents {
         let advice = if is_kustomization(document) {
             let is_plain = document.root.entries().all(|entry| PLAIN_KEYS.contains(&&*entry.name))
-                && resources(document).all(|resource| present.contains(&resource))
+                && resources(document)
+                    .all(|resource| present.contains(&resource) && resource.starts_with(folder(document)))
                 && !has_unlisted.contains(&folder(document));
             (!is_plain).then_some(("Kustomize", "kubectl kustomize"))
         } else {
@@ -45,9 +48,9 @@ fn is_kustomization(document: &Document) -> bool {
     document.group() == "kustomize.config.k8s.io" || is_named && document.api_version().is_empty()
 }
 
-fn is_node_group(document: &Document) -> bool {
+fn decides_groups(document: &Document) -> bool {
     let kind = document.kind().to_ascii_lowercase();
-    kind == "nodegroup" || kind.ends_with("machinepool")
+    kind == "nodegroup" || kind.ends_with("machinepool") || kind == "configmap" || document.group() == "eks.paddock.dev"
 }
 
 fn resources(kustomization: &Document) -> impl Iterator<Item = PathBuf> {

@@ -20,6 +20,7 @@ use crate::engine::{Observer, StatusDraft};
 use crate::model::{Change, Config, Effect};
 use crate::ports::cloud::{AccountRegion, Urgency};
 use crate::ports::objects::Key;
+use crate::risk::Risks;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Action {
@@ -47,6 +48,8 @@ pub struct Preview {
     pub cause: Option<String>,
     /// Its own, a successor, or one that a successor has replaced.
     deletes_a_group: bool,
+    /// What a policy will do once a stage or an age lets it, which is no change yet.
+    awaited: Risks,
     pub changes: Vec<Change>,
     /// Those of the changes that wait for a new group.
     withheld: Vec<Change>,
@@ -88,6 +91,11 @@ impl Preview {
             action,
             cause: None,
             deletes_a_group: object.paused_by().is_none() && risks::deletes_a_group(&plan),
+            awaited: if is_recorded && object.paused_by().is_none() {
+                risks::awaited(object, &plan)
+            } else {
+                Risks::new()
+            },
             changes: plan.changes,
             withheld: plan.withheld,
             meets_another_owner: draft.saw_another_owner && plan.holds.iter().any(|it| it.reason == Reason::NotOwned),

@@ -74,7 +74,7 @@ pub async fn find(
 }
 
 /// The namespace and name of the NodeGroup in a provider-kubernetes `Object`, which is no owner of what it applies.
-fn wrapped_in(wrapper: &Node) -> Option<(Option<&str>, &str)> {
+pub fn wrapped_in(wrapper: &Node) -> Option<(Option<&str>, &str)> {
     let manifest = wrapper.at("spec.forProvider.manifest")?;
     let is_ours = manifest.text_at("apiVersion")?.starts_with("eks.paddock.dev/");
     let name = manifest.text_at("metadata.name").or(wrapper.text_at("metadata.name"))?;

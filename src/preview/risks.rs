@@ -1,8 +1,8 @@
 //! What a preview counts as for `--fail-on`.
 
 use super::{Action, Preview};
-use crate::api::Reason;
 use crate::api::conditions::Progress;
+use crate::api::{NodeGroup, Reason};
 use crate::engine::plan::phase::Verdict;
 use crate::engine::plan::{Plan, Write};
 use crate::model::Effect;
@@ -12,6 +12,14 @@ use crate::risk::{Risk, Risks};
 pub(super) fn deletes_a_group(plan: &Plan) -> bool {
     let is_decided = plan.successor.is_some() && matches!(plan.verdict, Verdict::Unwanted | Verdict::Ready);
     is_decided || plan.step.as_ref().is_some_and(|step| matches!(step.write, Write::Delete { .. }))
+}
+
+pub(super) fn awaited(object: &NodeGroup, plan: &Plan) -> Risks {
+    let waits = plan.holds.iter().any(|hold| matches!(hold.reason, Reason::WaitingForStage | Reason::WaitingForWindow));
+    // A wait for a change that is listed counts as that change.
+    let is_listed = plan.changes.iter().any(|change| matches!(change.effect, Effect::RollsNodes | Effect::Replaces));
+    let risks = [Risk::Roll].into_iter().chain(object.spec.is_blue_green().then_some(Risk::Replace));
+    risks.filter(|_| waits && !is_listed && plan.successor.is_none()).collect()
 }
 
 impl Preview {
@@ -29,7 +37,10 @@ impl Preview {
             (Risk::Delete, self.deletes_a_group),
             (Risk::Hold, is_held),
         ];
-        all.into_iter().filter_map(|(risk, applies)| applies.then_some(risk)).collect()
+        all.into_iter()
+            .filter_map(|(risk, applies)| applies.then_some(risk))
+            .chain(self.awaited.iter().copied())
+            .collect()
     }
 }
 

@@ -76,6 +76,10 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.prune || !loaded.node_groups.is_empty(),
         "found no NodeGroup of eks.paddock.dev; for other kinds, see paddock convert"
     );
+    if let Some(wrapper) = loaded.others.iter().find(|other| preview::prune::wrapped_in(&other.root).is_some()) {
+        let message = "the NodeGroup in this Object is not planned, so --fail-on cannot judge it; pass it by itself";
+        ensure!(args.review.fail_on.is_empty(), wrapper.error(wrapper.root.span, message));
+    }
     let catalogue = Catalogue::load(args.reference_kinds.as_deref())?;
     let advice = if args.prune { "" } else { "; to plan without it, pass --no-kubernetes" };
     let (objects, mut kubernetes) =

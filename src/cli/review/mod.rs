@@ -13,7 +13,7 @@ use crate::risk::{self, Risk, Risks};
 pub struct Review {
     /// Exit 1 only for these effects, separated by commas [default: for any change]
     #[arg(long, value_enum, value_delimiter = ',', value_name = "EFFECTS")]
-    fail_on: Vec<Risk>,
+    pub fail_on: Vec<Risk>,
     /// The form of the result
     #[arg(long, short, value_enum, default_value_t)]
     output: Format,

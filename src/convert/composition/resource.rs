@@ -266,10 +266,17 @@ impl Rewrite<'_> {
             "apiVersion" | "kind" => return Err((Level::Incomplete, "it would make the NodeGroup another kind")),
             "spec.deletionPolicy" => return Err((Level::Note, "the result orphans its group until you change that")),
             "spec.providerConfigRef.name" => OWN_PROVIDER_CONFIG,
+            "spec.forProvider.launchTemplate" if patch.to_json().to_string().contains("\"$") => {
+                return Err((
+                    Level::Incomplete,
+                    "$Latest or $Default could roll the nodes; patch the template's ID or name alone",
+                ));
+            }
             "spec.forProvider.launchTemplate.version" if patch.to_json().to_string().contains("\"$") => {
                 return Err((Level::Note, "$Latest or $Default could roll the nodes, so the version stays as it is"));
             }
-            "spec.forProvider.launchTemplate.version"
+            "spec.forProvider.launchTemplate"
+            | "spec.forProvider.launchTemplate.version"
             | "spec.forProvider.releaseVersion"
             | "spec.forProvider.version" => {
                 "before a composite is switched, see that it gives the value that its group runs, or the nodes roll"

@@ -11,12 +11,9 @@ use crate::convert::value::{Field, Value};
 use crate::convert::{Format, Group, Options, parameters};
 use crate::engine::resolve;
 use crate::input::Span;
+use crate::model::halves;
 use crate::model::placeholder::{self, Piece};
 use crate::model::window::parse_duration;
-use crate::model::{digest, halves};
-
-/// A parameter that grows past this is compared by its digest, so that parameters cannot multiply each other.
-pub const MAX_PARAMETER_BYTES: usize = 4096;
 
 /// Values that say no more than their absence.
 const DEFAULTS: [(&str, &str); 17] = [
@@ -181,12 +178,8 @@ impl Scope {
             let given = options.value(name).filter(|_| group.format == Format::Paddock).map(Value::from);
             let start = given.unwrap_or_else(|| scope.source(parameter, group, reader));
             let value = parameter["transforms"].as_array().into_iter().flatten().fold(start, transform);
-            let shown = value.to_string();
-            let is_huge = shown.len() > MAX_PARAMETER_BYTES;
-            scope.0.insert(
-                name.to_owned(),
-                if is_huge { Value::call("Digest", digest(&shown, 16).into()) } else { value },
-            );
+            // Otherwise parameters could multiply each other.
+            scope.0.insert(name.to_owned(), value.digest_if_long());
         }
         if let Some(cluster) = spec["forProvider"]["clusterName"].as_str() {
             scope.0.insert("cluster.name".to_owned(), scope.text(cluster));
@@ -212,7 +205,7 @@ impl Scope {
         };
         match (&parameter["default"], parameter["optional"] == true) {
             (Json::Null, false) => source,
-            (default, _) => Value::apply("OrElse", [source, literal(default)]),
+            (default, _) => Value::apply("OrElse", [source, self.read("default", default)]),
         }
     }
 

@@ -6,6 +6,7 @@ mod meaning;
 mod outcome;
 mod own_kinds;
 mod pairing;
+mod planned;
 mod settings;
 mod surroundings;
 mod unread;
@@ -91,12 +92,13 @@ pub fn compare_inputs(
     catalogue: &Catalogue,
     now: Timestamp,
 ) -> Result<Comparison, Vec<Error>> {
-    let unread: Vec<_> = [old, new].into_iter().flat_map(unread::find).collect();
+    let other_resources = other_resources(old.documents, new.documents, options);
+    let mut unread: Vec<_> = [old, new].into_iter().flat_map(unread::find).collect();
+    unread.extend(unread::influences(old, new, &other_resources));
     if !unread.is_empty() {
         return Err(unread);
     }
-    let other_resources = other_resources(old.documents, new.documents, options);
-    let forgotten = &new.conversion.forgotten;
+    let leaving = &new.conversion.leaving;
     let around = [old, new].map(|side| Surroundings::new(side.documents, options.namespace.as_deref(), catalogue));
     let [old, new] = [(old, &around[0]), (new, &around[1])]
         .map(|(side, around)| -> Vec<_> { side.groups().map(|group| Meaning::of(group, around, options)).collect() });
@@ -105,19 +107,16 @@ pub fn compare_inputs(
     for (index, before) in old.iter().enumerate() {
         groups.push(match partners.get(&index).and_then(|&partner| new.get(partner)) {
             Some(after) => paired(before, after, &other_resources, now),
-            None if forgotten.contains(&format!(
-                "{}:{}",
-                before.field("clusterName"),
-                before.field("nodeGroupName")
-            )) =>
-            {
-                GroupDiff::new(before, Status::Removed).noting(Outcome::may(&[], LEFT))
-            }
             None => GroupDiff::new(before, Status::Removed).noting(deletion(before)),
         });
     }
     let taken: BTreeSet<_> = partners.into_values().collect();
     groups.extend(new.iter().enumerate().filter(|(index, _)| !taken.contains(index)).map(|(_, after)| added(after)));
+    planned::account_for(leaving, &old, &mut groups);
+    let ambiguous: Vec<_> = around.iter().flat_map(Surroundings::ambiguous).collect();
+    if !ambiguous.is_empty() {
+        return Err(ambiguous);
+    }
     let objects = own_kinds::compare(&around[0], &around[1], now);
     let same = objects.is_empty() && groups.iter().all(|group| group.status == Status::Same);
     Ok(Comparison { same, groups, objects, other_resources: other_resources.into_iter().collect() })

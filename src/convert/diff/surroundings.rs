@@ -7,9 +7,9 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 use serde_json::value::to_raw_value;
 
-use super::meaning::MAX_PARAMETER_BYTES;
 use crate::api::scope::LabelSelector;
-use crate::input::{Document, Node};
+use crate::convert::value::MAX_SHARED_BYTES;
+use crate::input::{Document, Error, Node};
 use crate::kubernetes::catalogue::{Catalogue, Scope};
 use crate::model::digest;
 use crate::ports::objects::{Target, TargetKind};
@@ -49,20 +49,35 @@ pub struct Surroundings<'a> {
     /// Many groups share a selector or a value, which is worked out once.
     found: RefCell<HashMap<(TargetKind, String), Option<String>>>,
     values: RefCell<HashMap<*const Node, Json>>,
+    /// The objects that have a namesake with other content, and those of them that were read.
+    rivals: HashMap<*const Node, Error>,
+    ambiguous: RefCell<BTreeMap<String, Error>>,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(documents: &'a [Document], default_namespace: Namespace<'a>, catalogue: &Catalogue) -> Self {
-        let (objects, own, candidates, found, values) = Default::default();
-        let mut around = Self { objects, own, candidates, found, values };
+        let (objects, own, candidates, found, values, rivals, ambiguous) = Default::default();
+        let mut around = Self { objects, own, candidates, found, values, rivals, ambiguous };
         for (index, document) in documents.iter().enumerate() {
             let (group, kind, root) = (document.group(), document.kind(), &document.root);
             let Some(name) = root.text_at("metadata.name") else { continue };
             let known = catalogue.find(group, kind);
             let namespace = root.text_at("metadata.namespace").filter(|it| !it.is_empty()).or(default_namespace);
             let namespace = namespace.filter(|_| known.is_none_or(|kind| kind.scope == Scope::Namespaced));
-            around.objects.entry([group, kind, name]).or_default().insert(namespace, (index, root));
+            let earlier = around.objects.entry([group, kind, name]).or_default().insert(namespace, (index, root));
+            if let Some((_, earlier)) = earlier {
+                let again = || {
+                    document.error(
+                        root.span,
+                        format!("{kind}/{name} is given again, and differs; compare one cluster's files at a time"),
+                    )
+                };
+                let rival = around.rivals.remove(&std::ptr::from_ref(earlier));
+                let rival = rival.or_else(|| (earlier.to_json() != root.to_json()).then(again));
+                around.rivals.extend(rival.map(|error| (std::ptr::from_ref(root), error)));
+            }
             if group == OWN_GROUP && kind != "NodeGroup" {
+                around.was_read(root);
                 let spec = root.get("spec").map(Node::to_json).unwrap_or_default();
                 around.own.entry(kind).or_default().insert(name, spec);
             }
@@ -87,13 +102,23 @@ impl<'a> Surroundings<'a> {
             Some(_) => all.get(&reader).or(all.get(&None)),
             None => all.get(&None).or_else(|| all.values().max_by_key(|(index, _)| *index)),
         };
-        found.map(|(_, root)| *root)
+        found.map(|(_, root)| *root).inspect(|root| self.was_read(root))
+    }
+
+    fn was_read(&self, root: &Node) {
+        let rival = self.rivals.get(&std::ptr::from_ref(root));
+        self.ambiguous.borrow_mut().extend(rival.map(|error| (error.to_string(), error.clone())));
+    }
+
+    /// What has been read so far and could have been either of two objects.
+    pub fn ambiguous(&self) -> Vec<Error> {
+        self.ambiguous.borrow().values().cloned().collect()
     }
 
     /// A large value is given as its digest.
     pub fn value_of(&self, node: &Node) -> Json {
         let bounded = || match node.to_json() {
-            large if large.to_string().len() > MAX_PARAMETER_BYTES => format!("Digest({})", digest(&large, 16)).into(),
+            large if large.to_string().len() > MAX_SHARED_BYTES => format!("Digest({})", digest(&large, 16)).into(),
             small => small,
         };
         self.values.borrow_mut().entry(node).or_insert_with(bounded).clone()

@@ -1,14 +1,80 @@
 //! What may hold a node group and was not read, so that the two sides cannot be compared.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use super::Side;
 use super::surroundings::OWN_GROUP;
-use crate::convert::{Level, cloudformation, terraform};
-use crate::input::{Document, Error};
+use crate::convert::{Format, Level, cloudformation, terraform};
+use crate::input::{Document, Error, Node};
 
 pub fn find(side: &Side<'_>) -> Vec<Error> {
     let remarks = side.conversion.remarks.iter().filter(|remark| remark.level == Level::Incomplete);
     let found: Vec<_> = remarks.map(|remark| &remark.about).chain(&side.conversion.errors).cloned().collect();
     if found.is_empty() { Vec::from_iter(unknown_format(side)) } else { found }
+}
+
+/// What decides groups without being evaluated, where the sides differ in it. `resources` are those that differ between templates.
+pub fn influences(old: &Side<'_>, new: &Side<'_>, resources: &BTreeSet<String>) -> Vec<Error> {
+    let found = [old, new].map(|side| -> HashMap<_, _> {
+        let composed = composed_kinds(side);
+        let influences = side.documents.iter().filter(|it| composed.contains(it.kind()) || may_decide_groups(it, side));
+        let content = |it: &Document| {
+            ["metadata.name", "metadata.namespace", "spec", "data"].map(|path| it.root.at(path).map(sorted))
+        };
+        influences.map(|document| ((document.kind(), content(document)), document)).collect()
+    });
+    let mut errors = Vec::new();
+    for (own, other) in [(&found[0], &found[1]), (&found[1], &found[0])] {
+        for (_, document) in own.iter().filter(|(content, _)| !other.contains_key(content)) {
+            let message =
+                format!("this {} differs and may decide a node group, which diff cannot work out", document.kind());
+            errors.push(document.error(document.root.span, message));
+        }
+    }
+    for document in old.documents.iter().chain(new.documents) {
+        let all = document.root.get("Resources").into_iter().flat_map(Node::entries);
+        let stacks = all.filter(|it| {
+            it.value.text_at("Type") == Some("AWS::CloudFormation::Stack") && resources.contains(&*it.name)
+        });
+        let message =
+            |name: &str| format!("the nested stack {name} differs and may hold node groups; compare its own template");
+        errors.extend(stacks.map(|stack| document.error(stack.key.span, message(&stack.name))));
+    }
+    errors.sort_by_cached_key(Error::to_string);
+    errors
+}
+
+fn sorted(node: &Node) -> String {
+    let mut json = node.to_json();
+    json.sort_all_objects();
+    json.to_string()
+}
+
+/// The kinds whose objects a Composition of node groups reads.
+fn composed_kinds<'a>(side: &Side<'a>) -> HashSet<&'a str> {
+    if !side.groups().any(|group| group.format == Format::Composition) {
+        return HashSet::new();
+    }
+    let named = |document: &'a Document| {
+        ["spec.compositeTypeRef.kind", "spec.claimNames.kind"].map(|path| document.root.text_at(path))
+    };
+    side.documents
+        .iter()
+        .flat_map(named)
+        .flatten()
+        .chain(["CompositeResourceDefinition", "EnvironmentConfig"])
+        .collect()
+}
+
+fn may_decide_groups(document: &Document, side: &Side<'_>) -> bool {
+    match document.kind() {
+        // A NodeGroup's ref to one is compared by what it finds, but not the template's content.
+        "LaunchTemplate" | "LaunchTemplateVersion" => side.groups().next().is_some(),
+        "HelmRelease" | "Application" | "ApplicationSet" => {
+            sorted(&document.root).to_lowercase().replace(['-', '_'], "").contains("nodegroup")
+        }
+        _ => false,
+    }
 }
 
 fn is_recognised(document: &Document) -> bool {

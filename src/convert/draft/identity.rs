@@ -65,7 +65,9 @@ impl Draft<'_> {
         if self.format == Format::Composition {
             return;
         }
-        if let Some(name) = self.defaults.provider_config.clone() {
+        if let Some(name) =
+            self.defaults.provider_config.clone().filter(|_| self.manifest["spec"].get("providerConfigRef").is_none())
+        {
             self.set("spec.providerConfigRef.name", name);
         }
         if let Some(region) = self.defaults.region.clone().filter(|_| !self.gives("region")) {

@@ -8,7 +8,7 @@ use super::{ASG_TAG, LAUNCH_TEMPLATE, NODE_GROUP};
 use crate::model::digest;
 
 /// The starts of the types that a module makes for one group's sake.
-const SERVING: [&str; 11] = [
+const SERVING: [&str; 12] = [
     "aws_autoscaling_schedule",
     "aws_iam_",
     "aws_key_pair",
@@ -18,6 +18,7 @@ const SERVING: [&str; 11] = [
     "null_resource",
     "random_",
     "terraform_data",
+    "time_",
     ASG_TAG,
     LAUNCH_TEMPLATE,
 ];
@@ -25,11 +26,13 @@ const SERVING: [&str; 11] = [
 /// What Terraform must forget for one group.
 #[derive(Debug)]
 pub struct LetGo {
-    group: String,
+    heading: String,
     /// Each address, with the first word of one that can stand in for it: `module`, or a resource type.
     targets: Vec<(String, String)>,
     /// What else is forgotten, and so managed by nobody.
     unmanaged: Vec<String>,
+    /// The role and the template, where they stay in the state.
+    kept: Vec<String>,
 }
 
 /// The instances in each module instance, those of its children too.
@@ -60,15 +63,19 @@ impl<'a> Modules<'a> {
     }
 
     /// Taking a group out of the configuration takes out a module that exists for it, with its role and template.
-    pub fn let_go(&self, group: &Instance<'_>, tags: &[&Instance<'_>]) -> LetGo {
+    pub fn let_go(&self, file: &str, group: &Instance<'_>, tags: &[&Instance<'_>], used: &[&Instance<'_>]) -> LetGo {
         let module = group.address.module.as_str();
         let own = self.0.get(module).filter(|members| members.groups == 1 && !members.has_others);
         let itself = |instance: &Instance<'_>| (instance.address.to_string(), instance.address.kind.clone());
         let first = if own.is_some() { (module.to_owned(), "module".to_owned()) } else { itself(group) };
-        let is_outside = |tag: &&&Instance<'_>| own.is_none() || !enclosing(&tag.address.module).contains(&module);
+        let is_outside = |it: &&&Instance<'_>| own.is_none() || !enclosing(&it.address.module).contains(&module);
         let serving = own.into_iter().flat_map(|members| &members.serving).filter(|it| it.address.kind != ASG_TAG);
         LetGo {
-            group: group.address.to_string(),
+            heading: format!(
+                "{}, in {file}",
+                group.values.text_at("id").map_or_else(|| group.address.to_string(), str::to_owned)
+            ),
+            kept: used.iter().filter(is_outside).map(|it| it.address.to_string()).collect(),
             targets: [first].into_iter().chain(tags.iter().filter(is_outside).map(|tag| itself(tag))).collect(),
             unmanaged: serving.map(|instance| instance.address.to_string()).collect(),
         }
@@ -78,8 +85,13 @@ impl<'a> Modules<'a> {
 impl LetGo {
     /// Lines of HCL.
     pub fn lines(&self) -> Vec<String> {
-        let mut lines = vec![format!("# {}", self.group), "# Add these blocks, and take out what declares:".to_owned()];
+        let mut lines =
+            vec![format!("# {}", self.heading), "# Add these blocks, and take out what declares:".to_owned()];
         lines.extend(self.targets.iter().map(|(address, _)| format!("#   {address}")));
+        if !self.kept.is_empty() {
+            lines.push("# Keep these declared, with the role's policies. The nodes use them, and the blocks do not protect them:".into());
+            lines.extend(self.kept.iter().map(|address| format!("#   {address}")));
+        }
         if !self.unmanaged.is_empty() {
             lines.push("# These stay in AWS too, and Terraform no longer manages them:".into());
             lines.extend(self.unmanaged.iter().map(|address| format!("#   {address}")));

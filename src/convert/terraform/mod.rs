@@ -8,6 +8,7 @@ mod node_group;
 mod state;
 
 pub use self::let_go::LetGo;
+pub use self::state::Leaving;
 
 use std::collections::HashMap;
 
@@ -45,6 +46,7 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
     };
     // A plan lists modules in any order.
     instances.sort_by_cached_key(|instance| instance.address.to_string());
+    context.done.leaving.extend(state::leaving(&document.root, NODE_GROUP));
     let index = Index::new(&instances);
     let modules = let_go::Modules::new(&instances);
     for instance in &instances {
@@ -58,14 +60,15 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
             }
             (NODE_GROUP, Action::Forget) => {
                 context.done.remark(Level::Note, remark("passed over, since the plan forgets it"));
-                context.done.forgotten.extend(instance.values.text_at("id").map(str::to_owned));
             }
             (NODE_GROUP, action) => {
                 let tags = index.tags_of(instance);
                 let object = node_group::convert(document, instance, &tags, index.template_of(instance), context);
                 context.done.objects.push(object);
                 if action != Action::Create {
-                    context.done.let_go.push(modules.let_go(instance, &tags));
+                    let used: Vec<_> =
+                        [index.role_of(instance), index.template_of(instance)].into_iter().flatten().collect();
+                    context.done.let_go.push(modules.let_go(&document.source.name, instance, &tags, &used));
                 }
             }
             _ if holds_a_group(instance) => {
@@ -78,19 +81,20 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
 }
 
 fn holds_a_group(instance: &Instance<'_>) -> bool {
-    let template = instance.values.text_at("template_body").unwrap_or_default();
-    instance.address.kind == "awscc_eks_nodegroup" || template.contains("AWS::EKS::Nodegroup")
+    let names_one = |key: &str| instance.values.text_at(key).is_some_and(|text| text.contains("AWS::EKS::Nodegroup"));
+    instance.address.kind == "awscc_eks_nodegroup" || names_one("template_body") || names_one("type_name")
 }
 
 /// The resources that belong to a group, by what the group calls them.
 struct Index<'a> {
     tags: HashMap<&'a str, Vec<&'a Instance<'a>>>,
     templates: HashMap<&'a str, &'a Instance<'a>>,
+    roles: HashMap<&'a str, &'a Instance<'a>>,
 }
 
 impl<'a> Index<'a> {
     fn new(instances: &'a [Instance<'a>]) -> Self {
-        let mut index = Self { tags: HashMap::new(), templates: HashMap::new() };
+        let mut index = Self { tags: HashMap::new(), templates: HashMap::new(), roles: HashMap::new() };
         for instance in instances
             .iter()
             .filter(|instance| !matches!(instance.action, Action::Destroy | Action::Forget | Action::Deposed))
@@ -102,6 +106,9 @@ impl<'a> Index<'a> {
                 LAUNCH_TEMPLATE if let Some(id) = instance.values.text_at("id") => {
                     _ = index.templates.insert(id, instance)
                 }
+                "aws_iam_role" if let Some(arn) = instance.values.text_at("arn") => {
+                    _ = index.roles.insert(arn, instance)
+                }
                 _ => {}
             }
         }
@@ -111,6 +118,10 @@ impl<'a> Index<'a> {
     fn tags_of(&self, group: &Instance<'_>) -> Vec<&'a Instance<'a>> {
         let scaling_groups = group.values.at("resources[0].autoscaling_groups").map(Node::items).unwrap_or_default();
         scaling_groups.iter().filter_map(|it| self.tags.get(it.text_at("name")?)).flatten().copied().collect()
+    }
+
+    fn role_of(&self, group: &Instance<'_>) -> Option<&'a Instance<'a>> {
+        self.roles.get(group.values.text_at("node_role_arn")?).copied()
     }
 
     fn template_of(&self, group: &Instance<'_>) -> Option<&'a Instance<'a>> {

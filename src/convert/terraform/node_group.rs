@@ -139,9 +139,8 @@ impl Unknowns<'_> {
 }
 
 fn warn_of_what_is_pending(draft: &mut Draft<'_>, action: Action) {
-    // `-replace` changes no attribute.
-    if matches!(action, Action::Replace | Action::Tainted) {
-        draft.remember("to be replaced", &"true".into(), Some(model::Field::NodeGroupName));
+    if action == Action::Tainted {
+        draft.remember("tainted", &"true".into(), Some(model::Field::NodeGroupName));
     }
     let (level, message) = match action {
         Action::Create => (Level::Note, "the plan creates it, so Paddock would create it instead"),
@@ -164,6 +163,8 @@ fn hide_sensitive(draft: &mut Draft<'_>, group: &Instance<'_>) {
     for name in hidden {
         let Some(field) = draft.take(name) else { continue };
         let affects = crate::convert::schema::field_named(&name.replace('_', ""), RENAMES);
+        // The template's block holds both what replaces the group and what rolls it.
+        let affects = affects.filter(|field| *field != model::Field::LaunchTemplate);
         draft.leave_out(Level::Note, &Field { value: concealed(&field.value), ..field }, affects, "it is sensitive");
     }
 }

@@ -112,8 +112,7 @@ pub fn holds_true(node: &Node) -> bool {
 fn planned(root: &Node) -> Vec<Instance<'_>> {
     let mut changes = HashMap::new();
     for entry in managed(root, "resource_changes").filter(|entry| entry.get("deposed").is_none()) {
-        let address = Address::new(entry.text_at("module_address").unwrap_or_default(), entry, entry.get("index"));
-        changes.insert(address.to_string(), entry);
+        changes.insert(address_of(entry), entry);
     }
     let mut instances = shown(root.at("planned_values.root_module"));
     // A plan with `-target` or `-refresh-only` leaves out what it does not touch.
@@ -139,4 +138,34 @@ fn planned(root: &Node) -> Vec<Instance<'_>> {
         instance.sensitive.extend(marks.filter(|mark| holds_true(&mark.value)).map(|mark| &*mark.name));
     }
     instances
+}
+
+/// An instance that a plan takes out of the state.
+#[derive(Debug)]
+pub struct Leaving {
+    pub address: String,
+    /// For a node group, `cluster:name`.
+    pub id: String,
+    /// Otherwise it is forgotten.
+    pub is_destroyed: bool,
+}
+
+/// A deposed instance, or one whose namesake is created at another address, shows only here.
+pub fn leaving(root: &Node, kind: &str) -> Vec<Leaving> {
+    let changes = managed(root, "resource_changes").filter(|entry| entry.text_at("type") == Some(kind));
+    let read = |entry: &Node| {
+        let does = |action: &str| {
+            items(entry.get("change").unwrap_or(entry), "actions").iter().any(|it| it.as_text() == Some(action))
+        };
+        (does("delete") || does("forget")).then(|| Leaving {
+            address: address_of(entry),
+            id: entry.text_at("change.before.id").unwrap_or_default().to_owned(),
+            is_destroyed: does("delete"),
+        })
+    };
+    changes.filter_map(read).collect()
+}
+
+fn address_of(change: &Node) -> String {
+    Address::new(change.text_at("module_address").unwrap_or_default(), change, change.get("index")).to_string()
 }

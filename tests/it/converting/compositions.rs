@@ -443,3 +443,14 @@ fn a_changed_patch_a_renamed_resource_and_an_order_that_matters_are_differences(
     compare(&ordered(["tags", "tags.a"]), &ordered(["tags.a", "tags"]), &[]).exits(1);
     compare(&ordered(["tags", "labels"]), &ordered(["labels", "tags"]), &[]).exits(0);
 }
+
+#[test]
+fn a_patch_of_the_whole_template_block_brings_no_alias_in() {
+    let base =
+        "{apiVersion: eks.aws.upbound.io/v1beta2, kind: NodeGroup, spec: {forProvider: {clusterName: prod}}}".value();
+    let mut patched = json!([{"name": "nodes", "base": base}]);
+    patched[0]["patches"] = "[{fromFieldPath: spec.size, toFieldPath: spec.forProvider.launchTemplate,
+        transforms: [{type: map, map: {small: {name: small, version: $Latest}}}]}]"
+        .value();
+    assert!(!convert(pipeline(patched, &[]), &[]).exits(1).contains("version: $Latest"));
+}

@@ -115,6 +115,16 @@ impl Case {
             json!({"spec": {"forProvider": stale}, "status": {"atProvider": {"scalingConfig": {"desiredSize": size}}}}),
         ];
         merge(&mut object, &self.pick(&ways));
+        // A paused provider enforces nothing, and status shows what one has not enforced yet.
+        let [live, stale] = [self.live, self.stale].map(|it| {
+            json!({"scalingConfig": {"minSize": it.min, "maxSize": it.max}, "launchTemplate": {"version": it.template.to_string()}})
+        });
+        let ways = [
+            json!({}),
+            json!({"spec": {"forProvider": stale}, "metadata": {"annotations": {"crossplane.io/paused": "true"}}}),
+            json!({"spec": {"forProvider": stale}, "status": {"atProvider": live}}),
+        ];
+        merge(&mut object, &self.pick(&ways));
         object
     }
 

@@ -66,9 +66,9 @@ fn other_credentials_become_a_provider_config_and_flags_give_what_is_missing() {
     }
     assert_contains(&convert(&group, &[]).stderr, &["it names no region"]);
     let flags = ["--region", "eu-west-1", "--provider-config", "other"];
-    for (source, region) in [(&group, "eu-west-1"), (&identity, "us-west-2")] {
+    for (source, expected) in [(&group, ["eu-west-1", "other"]), (&identity, ["us-west-2", "customer"])] {
         let spec = &only(&convert(source, &flags), 0)["spec"];
-        assert_eq!([&spec["forProvider"]["region"], &spec["providerConfigRef"]["name"]], [region, "other"]);
+        assert_eq!([&spec["forProvider"]["region"], &spec["providerConfigRef"]["name"]], expected);
     }
 }
 
@@ -91,6 +91,52 @@ fn objects_that_cannot_all_be_right_are_incomplete() {
         ran.exits(i32::from(!problem.is_empty()));
         assert_contains(&ran.stderr, &[problem, if problem.is_empty() { "2 complete" } else { "0 complete" }]);
     }
+}
+
+#[test]
+fn a_converted_object_takes_neither_the_group_nor_the_name_of_a_node_group_beside_it() {
+    let own = node_group("workers", "{}");
+    for (cluster, code) in [(CLUSTER, 1), ("dev", 0)] {
+        let ran = convert(
+            format!(
+                "{UPJET}metadata: {{name: workers}}\nspec: {{forProvider: {{clusterName: {cluster}}}}}\n---\n{own}"
+            ),
+            &[],
+        );
+        let [converted, kept] = ran.exits(code).documents().try_into().unwrap();
+        assert_eq!((converted["metadata"]["name"].text(), &kept), ("workers-2", &own));
+    }
+}
+
+#[test]
+fn a_variable_s_default_names_no_group_and_evicts_no_pod() {
+    let ack = |metadata: &str| format!("{ACK}metadata: {metadata}\nspec: {{name: workers, clusterName: prod}}");
+    for source in [
+        format!(
+            "{UPJET}metadata: {{name: a, annotations: {{crossplane.io/external-name: '${{X:=blue}}'}}}}\nspec: {{forProvider: {{clusterName: prod}}}}"
+        ),
+        ack("{name: a, annotations: {services.k8s.aws/region: '${X:=us-west-2}'}}"),
+        ack("{name: a, namespace: '${X:=default}'}"),
+    ] {
+        let ran = convert(&source, &[]);
+        assert_eq!(only(&ran, 1)["spec"]["managementPolicies"], json!(["Observe"]), "{source}");
+        assert_contains(&ran.stderr, &["--parameter X=VALUE"]);
+    }
+    let source = edited(EKSCTL, "'data:NoSchedule'", "'${TEAM:=data}:NoExecute'");
+    assert_eq!(only(&convert(&source, &[]), 0)["spec"]["forProvider"]["taints"], Value::Null);
+    assert_eq!(only(&convert(&source, &["-p", "TEAM=web"]), 0)["spec"]["forProvider"]["taints"][0]["value"], "web");
+}
+
+#[test]
+fn a_pool_goes_with_the_control_plane_that_is_nearest_to_its_file() {
+    let dev = edited(POOL, "eksClusterName: prod", "eksClusterName: dev");
+    let ran = offline(&[("a.yaml", POOL.as_bytes()), ("b.yaml", dev.as_bytes())], &["convert", "."]);
+    let clusters: Vec<_> =
+        ran.exits(0).documents().iter().map(|it| it["spec"]["forProvider"]["clusterName"].clone()).collect();
+    assert_eq!(clusters, ["prod", "dev"]);
+    let ran = convert(format!("{POOL}\n---\n{dev}"), &[]);
+    ran.exits(1);
+    assert_contains(&ran.stderr, &["the input has two that differ"]);
 }
 
 #[test]

@@ -53,7 +53,8 @@ fn shown(resources: &[Resource]) -> String {
 
 fn plan(resources: &[Resource], action: &str, unknown: Value) -> String {
     let change = |it: &Resource| {
-        let change = json!({"actions": action.split('+').collect::<Vec<_>>(), "after_unknown": unknown});
+        let change =
+            json!({"actions": action.split('+').collect::<Vec<_>>(), "after_unknown": unknown, "before": it.values});
         json!({"module_address": it.module, "mode": "managed", "type": it.kind, "name": "this", "index": it.key, "change": change})
     };
     json!({
@@ -71,7 +72,7 @@ fn module() -> Vec<Resource> {
     vec![
         resource("module.eks", "aws_eks_cluster", json!(0), "{name: prod, token: hunter2}"),
         resource(POOL, "aws_eks_node_group", json!(0), attributes()),
-        resource(POOL, "aws_iam_role", json!(0), "{name: nodes}"),
+        resource(POOL, "aws_iam_role", json!(0), "{arn: 'arn:aws:iam::111122223333:role/team/nodes'}"),
         resource(POOL, "aws_launch_template", json!(0), "{id: lt-0a, user_data: hunter2}"),
         resource("", "aws_autoscaling_group_tag", json!("it's ${a}"), tag),
         resource("", "aws_autoscaling_group_tag", json!("b"), edited(tag, "eks-workers", "other").as_str()),
@@ -157,6 +158,14 @@ fn a_group_s_own_module_is_forgotten_whole_and_any_other_only_loses_the_group() 
     resources.push(resource(POOL, "aws_db_instance", Value::Null, "{}"));
     let ran = convert(state(&resources), &["--let-go"]);
     assert_contains(ran.exits(0), &[&format!("  from = {POOL}.aws_eks_node_group.this[0]\n")]);
+    let kept = format!("protect them:\n#   {POOL}.aws_iam_role.this[0]\n#   {POOL}.aws_launch_template.this[0]\n");
+    assert_contains(&ran.stdout, &["# prod:workers, in in.yaml", &kept]);
+    assert!(!hcl.contains("Keep these"));
+
+    resources[1].values["colour"] = "red".into();
+    let ran = convert(state(&resources), &["--let-go"]);
+    ran.exits(1);
+    assert_contains(&ran.stderr, &["colour is not carried over"]);
 
     let ran = convert(state(&only_group(attributes())), &["--let-go"]);
     assert!(
@@ -188,7 +197,18 @@ fn a_plan_shows_what_will_be_and_is_not_adopted_before_it_is_applied() {
     let forget = plan(&only_group(attributes()), "forget", json!({}));
     assert_contains(compare(&before, &forget, &["--fail-on", "delete"]).exits(0), &["leaves the group in AWS"]);
     let replace = plan(&only_group(attributes()), "delete+create", json!({}));
-    assert_contains(compare(&before, &replace, &[]).exits(1), &["(replaces the group)"]);
+    assert_contains(compare(&before, &replace, &[]).exits(1), &["the plan destroys the group and makes another"]);
+    // Neither a tainted group nor a deposed one has other values to show for it.
+    let tainted = edited(&before, r#""index_key""#, r#""status":"tainted","index_key""#);
+    compare(&tainted, &replace, &["--fail-on", "replace"]).exits(1);
+    let mut deposed = plan(&only_group(attributes()), "no-op", json!({})).as_str().value();
+    let change =
+        "{type: aws_eks_node_group, name: this, deposed: 0a, change: {actions: [delete], before: {id: 'prod:old'}}}";
+    deposed["resource_changes"].as_array_mut().unwrap().push(change.value());
+    assert_contains(
+        compare(&before, &deposed.to_string(), &["--fail-on", "delete"]).exits(1),
+        &["(prod:old) is removed"],
+    );
 
     let mut new = attributes();
     merge(&mut new, &"{node_role_arn: null, version: null, subnet_ids: [null, subnet-b]}".value());

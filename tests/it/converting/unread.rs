@@ -15,6 +15,10 @@ fn what_may_hold_a_group_is_named_with_the_way_to_read_it() {
         ("resource \"aws_eks_node_group\" \"a\" {\n  cluster_name = \"prod\"\n}\n", "terraform show -json"),
         ("# A comment\n\nmodule \"eks\" {\n  tags = { a: 1 }\n}\n", "old.yaml:3:1: this is a Terraform configuration"),
         (r#"{"resource": {"aws_eks_node_group": {"a": {}}}}"#, "terraform show -json"),
+        (
+            r#"{"version": 4, "lineage": "a", "resources": [{"instances": [{"attributes": {"type_name": "AWS::EKS::Nodegroup"}}]}]}"#,
+            "paddock import",
+        ),
         ("PK\x03\x04\x14\0", "saved Terraform plan"),
         (r#"{"encrypted_data": "AAAA", "encryption_version": "v0"}"#, "tofu show -json"),
         (r#"{"version": 3, "lineage": "a", "modules": []}"#, "not of version 4"),
@@ -64,12 +68,66 @@ fn a_folder_is_read_only_if_its_files_are_what_runs() {
 }
 
 #[test]
+fn a_folder_that_its_parent_no_longer_lists_is_not_taken_to_run() {
+    let scratch = Scratch::new().unwrap();
+    std::fs::create_dir_all(scratch.path().join("all/a")).unwrap();
+    scratch.write("all/a/group.yaml", GROUP).unwrap();
+    scratch.write("all/a/kustomization.yaml", "resources: [group.yaml]").unwrap();
+    for (listed, code) in [("[a]", 0), ("[]", 2)] {
+        scratch.write("all/kustomization.yaml", &format!("resources: {listed}")).unwrap();
+        run_with_input(
+            clean_command(PADDOCK, scratch.path()).current_dir(scratch.path()).args(["diff", "all", "all"]),
+            "",
+        )
+        .exits(code);
+    }
+}
+
+#[test]
+fn a_change_in_what_decides_a_group_from_outside_is_never_no_difference() {
+    let composition = json!({"apiVersion": "apiextensions.crossplane.io/v1", "kind": "Composition",
+        "spec": {"compositeTypeRef": {"kind": "XPool"}, "resources": [{"name": "pool", "base": GROUP.value()}]}});
+    let object = json!({"apiVersion": "kubernetes.crossplane.io/v1alpha2", "kind": "Object", "metadata": {"name": "OLD"},
+        "spec": {"forProvider": {"manifest": GROUP.value()}}});
+    let eksctl = format!("vpc: {{subnets: {{public: {{a: {{id: subnet-OLD}}}}}}}}{}", super::kubernetes::EKSCTL);
+    for (source, code) in [
+        (
+            "Resources: {Nodes: {Type: AWS::CloudFormation::Stack, Properties: {Parameters: {Version: OLD}}}}"
+                .to_owned(),
+            2,
+        ),
+        (format!("{composition}\n---\n{{apiVersion: a/v1, kind: XPool, spec: {{max: OLD}}}}"), 2),
+        (format!("{GROUP}---\n{{apiVersion: a/v1, kind: LaunchTemplate, spec: {{imageId: OLD}}}}"), 2),
+        (format!("{GROUP}---\n{{apiVersion: a/v1, kind: HelmRelease, spec: {{values: {{nodeGroups: OLD}}}}}}"), 2),
+        (format!("{GROUP}---\n{{apiVersion: a/v1, kind: HelmRelease, spec: {{values: {{replicas: OLD}}}}}}"), 0),
+        (object.to_string(), 1),
+        (eksctl, 1),
+    ] {
+        compare(&source, &source, &[]).exits(0);
+        compare(&source, &edited(&source, "OLD", "NEW"), &["--fail-on", "replace,delete"]).exits(code);
+    }
+    compare(GROUP, &edited(GROUP, "aws.upbound", "aws.m.upbound"), &["--fail-on", "delete"]).exits(1);
+}
+
+#[test]
 fn a_group_inside_an_object_of_provider_kubernetes_comes_out_by_itself() {
     let mut object = json!({"apiVersion": "kubernetes.crossplane.io/v1alpha2", "kind": "Object"});
     object["spec"]["forProvider"]["manifest"] = GROUP.value();
     assert_eq!(convert(object.to_string(), &[]).exits(0), convert(GROUP, &[]).exits(0));
-    object["spec"]["references"] = json!([{"patchesFrom": {"name": "sizes"}}]);
-    assert_eq!(only(&convert(object.to_string(), &[]), 1)["spec"]["managementPolicies"], json!(["Observe"]));
+    let graph = json!({"resources": [{"includeWhen": ["${schema.spec.gpu}"], "template": GROUP.value()}]});
+    let mut doubtful =
+        vec![json!({"apiVersion": "kro.run/v1alpha1", "kind": "ResourceGraphDefinition", "spec": graph})];
+    for spec in [
+        "{references: [{patchesFrom: {name: sizes}}]}",
+        "{managementPolicies: [Observe]}",
+        "{managementPolicy: Observe}",
+    ] {
+        doubtful.push(object.clone());
+        merge(&mut doubtful.last_mut().unwrap()["spec"], &spec.value());
+    }
+    for wrapper in doubtful {
+        assert_eq!(only(&convert(wrapper.to_string(), &[]), 1)["spec"]["managementPolicies"], json!(["Observe"]));
+    }
 }
 
 #[test]

@@ -39,6 +39,26 @@ fn a_parameter_has_the_value_of_its_source_in_the_same_input() {
     );
     let sized = |data| [node_group("workers", spec.as_str()), config_map("name: a", data)];
     assert_eq!(found(&sized("most: '9'"), &sized("most: '2'")), "remove");
+
+    let twice = |data| [&sized("most: '9'")[..], &[config_map("name: a", data)]].concat();
+    diff(&twice("most: '9'"), &twice("most: '9'"), &[]).exits(0);
+    let ran = diff(&twice("most: '9'"), &twice("most: '2'"), &[]);
+    ran.exits(2);
+    assert_contains(&ran.stderr, &["ConfigMap/a is given again, and differs"]);
+    let freezes = [own("Freeze", "namespaces: [a]"), own("Freeze", "namespaces: [b]")];
+    diff(&freezes, &freezes[1..], &[]).exits(2);
+}
+
+#[test]
+fn a_default_s_placeholders_are_filled_in() {
+    let based = |version: &str| {
+        let late = json!({"name": "v", "default": "$(base)", "valueFrom": {"ssmParameter": {"name": "/v"}}});
+        [node_group(
+            "workers",
+            json!({"parameters": [{"name": "base", "value": version}, late], "forProvider": {"version": "$(v)"}}),
+        )]
+    };
+    assert_eq!(found(&based("1.32"), &based("1.33")), "roll");
 }
 
 #[test]

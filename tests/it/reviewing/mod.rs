@@ -75,6 +75,22 @@ fn plan_counts_a_blocked_change_as_a_hold_and_obeys_the_labels_in_the_files() {
 }
 
 #[test]
+fn plan_counts_a_policy_that_waits_for_an_age_or_a_stage_as_a_roll() {
+    let w = World::start();
+    w.settled("workers", "forProvider: {version: '1.32'}");
+    for upgrade in ["{version: FollowCluster, minVersionAge: 7d}", "{version: FollowCluster, rolloutPlan: not-yet}"] {
+        let group = node_group("workers", json!({"upgrade": upgrade.value()}));
+        let report = plan(&w, &[group], &["--fail-on", "roll", "-o", "json"]).exits(1).value();
+        assert_eq!(risks(&report), "roll,hold", "{upgrade}");
+    }
+    let wrapper = json!({"apiVersion": "kubernetes.crossplane.io/v1alpha2", "kind": "Object",
+                         "spec": {"forProvider": {"manifest": node_group("wrapped", "")}}});
+    let ran = plan(&w, &[node_group("workers", ""), wrapper], &["--fail-on", "roll"]);
+    ran.exits(2);
+    assert_contains(&ran.stderr, &["is not planned"]);
+}
+
+#[test]
 fn plan_counts_retiring_a_group_or_giving_up_a_successor_as_a_deletion() {
     let w = World::start();
     let sized = |size: u32| {
