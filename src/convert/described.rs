@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use super::schema::Renames;
-use super::value::{Field, Value};
+use super::value::Field;
 use super::{Context, Format, Level, echoes, kubernetes};
 use crate::input::{Document, Node};
 
@@ -31,7 +31,7 @@ pub fn convert(document: &Document, node: &Node, context: &mut Context<'_>) {
     draft.name_object(&name.to_string(), context);
     draft.leave_unmanaged(&echoes::LIVE_VALUES, "the group may have moved on since this was printed");
     READINGS.iter().for_each(|reading| _ = draft.take(reading));
-    let arn = draft.take("nodegroupArn").map(|arn| arn.value).unwrap_or_else(Value::default);
+    let arn = draft.take("nodegroupArn").map(|arn| arn.value).unwrap_or_default();
     draft.carry_rest("spec.forProvider");
     draft.identify(&arn);
     echoes::drop(&mut draft);

@@ -1,6 +1,5 @@
 //! Node groups inside other objects: converted where the wrapper is understood, and otherwise named.
 
-use super::value::Value;
 use super::{Context, Level, Omitted, Remark, convert_document, kubernetes};
 use crate::input::{Document, Entry, Error, Node};
 
@@ -83,7 +82,7 @@ fn unwrap(wrapper: &Document, inner: Option<&Node>, steering: &[(&str, Option<&N
     convert_document(&Document { source: wrapper.source.clone(), root }, context);
     for group in context.done.objects.iter_mut().skip(first).flat_map(|object| &mut object.groups) {
         for (key, node) in steering {
-            let value = node.map(|node| kubernetes::read(node, None)).unwrap_or_else(Value::default);
+            let value = node.map(|node| kubernetes::read(node, None)).unwrap_or_default();
             group.omitted.insert(format!("{}.{key}", wrapper.kind()), Omitted { value, affects: None });
         }
     }

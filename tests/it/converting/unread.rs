@@ -74,7 +74,7 @@ fn a_folder_that_its_parent_no_longer_lists_is_not_taken_to_run() {
     scratch.write("all/a/group.yaml", GROUP).unwrap();
     scratch.write("all/a/kustomization.yaml", "resources: [group.yaml]").unwrap();
     for (listed, code) in [("[a]", 0), ("[]", 2)] {
-        scratch.write("all/kustomization.yaml", &format!("resources: {listed}")).unwrap();
+        scratch.write("all/kustomization.yaml", format!("resources: {listed}")).unwrap();
         run_with_input(
             clean_command(PADDOCK, scratch.path()).current_dir(scratch.path()).args(["diff", "all", "all"]),
             "",
