@@ -9,6 +9,10 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Stdio},
+    sync::{
+        LazyLock,
+        atomic::{AtomicU16, Ordering},
+    },
 };
 
 use anyhow::{Context, Result, ensure};
@@ -136,8 +140,10 @@ pub fn clean_command(program: impl AsRef<OsStr>, home: &Path) -> Command {
 
 /// A loopback port below the ephemeral range, so that no outgoing connection takes it meanwhile.
 pub fn free_port() -> Result<u16> {
+    // Taken in turn: a port looks free until its server binds it, so a random draw could give it out twice.
+    static TURN: LazyLock<AtomicU16> = LazyLock::new(|| AtomicU16::new(fastrand::u16(..22_000)));
     (0..100)
-        .map(|_| fastrand::u16(10_000..32_000))
+        .map(|_| 10_000 + TURN.fetch_add(1, Ordering::Relaxed) % 22_000)
         .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
         .context("no free port on loopback")
 }

@@ -97,6 +97,13 @@ fn a_second_lowering_does_not_let_the_first_release_back() {
 
     w.wipe_status(DEV);
     w.wait_says(DEV, "Drifted", LOWERED);
+    // The plan's status follows the group's by up to a second.
+    w.wait_for(PLAN, |plan| {
+        let summary = &plan["status"]["summary"];
+        summary["current"] == "dev=1/1"
+            && summary["offered"] == format!("dev={R0}")
+            && stage_of(plan, "dev")["lines"][0]["delayedBy"].is_null()
+    });
     w.assert_quiet();
     w.publish(R3);
     w.wait_runs(DEV, R3);
