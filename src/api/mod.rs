@@ -32,6 +32,9 @@ pub type Number = k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 pub const FINALIZER: &str = "eks.paddock.dev/node-group";
 
+/// The API group of Paddock's kinds.
+pub const GROUP: &str = "eks.paddock.dev";
+
 pub mod annotation {
     pub const EXTERNAL_NAME: &str = "crossplane.io/external-name";
     pub const PAUSED: [&str; 2] = ["paddock.dev/paused", "crossplane.io/paused"];

@@ -110,7 +110,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     if !documents.is_empty() {
         let complete = conversion.objects.iter().filter(|object| object.shortcomings().next().is_none()).count();
-        let is_unread = !errors.is_empty() || conversion.remarks.iter().any(|remark| remark.level == Level::Incomplete);
+        let is_unread = !errors.is_empty() || conversion.unread().next().is_some();
         let rest = if is_unread { "; part of the input was not converted" } else { "" };
         output::remark(format_args!("{complete} complete, {} incomplete{rest}", documents.len() - complete));
     }
@@ -163,7 +163,7 @@ fn check(object: &mut Object) {
     }
 }
 
-pub fn tell(remark: &Remark) {
+fn tell(remark: &Remark) {
     match remark.level {
         Level::Note => output::labelled(Tone::Bold, "note: ", &remark.about),
         Level::Incomplete => output::labelled(Tone::Yellow, "incomplete: ", &remark.about),

@@ -43,10 +43,11 @@ impl Index {
     }
 
     fn add(&mut self, document: &Document, kind: &str, name: &Value, object: &Value) {
-        let spec = |object: &Value| object.at("spec").to_string();
+        let spec = object.at("spec").to_string();
         for key in keys(document, kind, &object.at("metadata.namespace"), name) {
-            let known = self.0.entry(key).or_insert_with(|| Some(object.clone()));
-            known.take_if(|known| spec(known) != spec(object));
+            let drop_rival =
+                |known: &mut Option<Value>| _ = known.take_if(|known| known.at("spec").to_string() != spec);
+            self.0.entry(key).and_modify(drop_rival).or_insert_with(|| Some(object.clone()));
         }
     }
 

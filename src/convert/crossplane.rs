@@ -2,8 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::draft::Draft;
-pub use super::draft::OWN_PROVIDER_CONFIG;
+use super::draft::{Draft, OWN_PROVIDER_CONFIG};
 use super::kubernetes::{self, annotation};
 use super::schema::{Renames, field_named, literal_of};
 use super::value::{Field, Value};

@@ -52,20 +52,18 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
     let options = context.options;
     let read = |node: &Node| kubernetes::read(node, Some(options));
     let section = |path: &str| document.root.at(path).map(read).unwrap_or_default();
-    let groups = |key: &str| document.root.get(key).map(Node::items).unwrap_or_default();
     let metadata = section("metadata");
-    let [private, public] = ["vpc.subnets.private", "vpc.subnets.public"].map(|path| -> Subnets {
-        section(path).fields().iter().map(|row| (row.key.to_string(), row.value.at("id"))).collect()
-    });
+    let kinds = ["vpc.subnets.private", "vpc.subnets.public"].map(section);
+    let [all_private, all_public] = kinds.each_ref().map(Value::digest_if_long);
+    let [private, public] = kinds
+        .map(|kind| -> Subnets { kind.fields().iter().map(|row| (row.key.to_string(), row.value.at("id"))).collect() });
 
-    let [all_private, all_public] = ["private", "public"].map(|kind| section("vpc.subnets").at(kind).digest_if_long());
-
-    for node in groups("nodeGroups") {
+    for node in document.root.items_at("nodeGroups") {
         let name = node.text_at("name").unwrap_or("nodeGroups");
         let message = format!("{name}: passed over, since it is self-managed; convert its stack with --stack");
         context.done.remark(Level::Note, document.error(node.span, message));
     }
-    for node in groups("managedNodeGroups") {
+    for node in document.root.items_at("managedNodeGroups") {
         let value = read(node);
         // Where a name is missing, eksctl makes up a random one.
         let open = |name: &str| Field { key: name.into(), value: options.lookup(name), span: node.span };

@@ -25,6 +25,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value as Json;
 
+use crate::api::GROUP;
 use crate::input::{self, Document, Error};
 use crate::model::Field;
 use value::Value;
@@ -173,6 +174,12 @@ pub struct Conversion {
 }
 
 impl Conversion {
+    /// What may hold a node group and gave none.
+    pub fn unread(&self) -> impl Iterator<Item = &Error> {
+        let remarks = self.remarks.iter().filter(|remark| remark.level == Level::Incomplete);
+        remarks.map(|remark| &remark.about).chain(&self.errors)
+    }
+
     fn remark(&mut self, level: Level, about: Error) {
         self.remarks.push(Remark { level, about });
     }
@@ -191,7 +198,7 @@ struct Context<'a> {
 pub fn convert(documents: &[Document], options: &Options) -> Conversion {
     let (cluster_api, namespaces) = (&cluster_api::Index::new(documents, options), &ack::Namespaces::new(documents));
     // NodeGroups keep their names, wherever in the input they stand.
-    let taken = documents.iter().filter(|it| (it.group(), it.kind()) == ("eks.paddock.dev", "NodeGroup")).map(|it| {
+    let taken = documents.iter().filter(|it| (it.group(), it.kind()) == (GROUP, "NodeGroup")).map(|it| {
         let namespace = it.root.text_at("metadata.namespace").or(options.namespace.as_deref());
         ((Json::from(namespace).to_string(), it.root.text_at("metadata.name").unwrap_or_default().to_owned()), 1)
     });
@@ -216,7 +223,7 @@ pub fn convert(documents: &[Document], options: &Options) -> Conversion {
 
 fn convert_document(document: &Document, context: &mut Context<'_>) {
     match (document.group(), document.kind()) {
-        ("eks.paddock.dev", "NodeGroup") => context.done.objects.push(unchanged(document)),
+        (GROUP, "NodeGroup") => context.done.objects.push(unchanged(document)),
         ("eksctl.io", "ClusterConfig") => eksctl::convert(document, context),
         ("eks.services.k8s.aws", "Nodegroup") => ack::convert(document, context),
         ("apiextensions.crossplane.io", "Composition") => composition::convert(document, context),

@@ -215,6 +215,11 @@ impl Value {
         names.into_iter().collect()
     }
 
+    /// The flags that would give those names a value.
+    pub fn flags(&self) -> String {
+        self.unknowns().iter().map(|name| format!("--parameter {name}=VALUE")).collect::<Vec<_>>().join(" ")
+    }
+
     fn quoted(&self) -> String {
         match self {
             Self::Text(_) | Self::Concat(_) => format!("\"{self}\""),

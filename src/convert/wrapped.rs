@@ -13,7 +13,7 @@ pub fn convert(document: &Document, context: &mut Context<'_>) {
     match (document.group(), document.kind()) {
         (group, "Object") if OBJECT_GROUPS.contains(&group) => object(document, context),
         ("kro.run", "ResourceGraphDefinition") => {
-            for resource in root.at("spec.resources").map(Node::items).unwrap_or_default() {
+            for resource in root.items_at("spec.resources") {
                 let steering = ["includeWhen", "forEach"].map(|key| (key, resource.get(key)));
                 let steering = steering.into_iter().chain([("schema", root.at("spec.schema.spec"))]);
                 let first = context.done.objects.len();
@@ -54,9 +54,9 @@ fn object(document: &Document, context: &mut Context<'_>) {
     unwrap(document, root.at("spec.forProvider.manifest"), &[&steering[..], &names].concat(), context);
 
     let name = root.text_at("metadata.name").unwrap_or("Object");
-    let references = root.at("spec.references").map(Node::items).unwrap_or_default();
+    let references = root.items_at("spec.references");
     let patch = references.iter().find(|reference| reference.get("patchesFrom").is_some());
-    let policies = root.at("spec.managementPolicies").map(Node::items).unwrap_or_default();
+    let policies = root.items_at("spec.managementPolicies");
     let updates = |policy: &Node| matches!(policy.as_text(), Some("*" | "Update"));
     let is_applied = (root.at("spec.managementPolicies").is_none() || policies.iter().any(updates))
         && !matches!(root.text_at("spec.managementPolicy"), Some("Observe" | "ObserveDelete"));

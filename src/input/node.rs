@@ -102,6 +102,11 @@ impl Node {
         self.as_map().into_iter().flat_map(|map| map.entries.values())
     }
 
+    /// A list's items, or a map's values.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.items().iter().chain(self.entries().map(|entry| &entry.value))
+    }
+
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.as_map()?.entries.get(key)
     }
@@ -113,6 +118,11 @@ impl Node {
     /// The value at a field path: `spec.taints[0].key`, or `labels[example.com/team]` for a key with dots.
     pub fn at(&self, path: &str) -> Option<&Node> {
         segments(path).try_fold(self, |node, segment| node.child(segment).map(|(_, value)| value))
+    }
+
+    /// The items of the list at a field path; none for anything else.
+    pub fn items_at(&self, path: &str) -> &[Node] {
+        self.at(path).map(Node::items).unwrap_or_default()
     }
 
     pub fn text_at(&self, path: &str) -> Option<&str> {
@@ -155,7 +165,7 @@ impl Node {
         let mut pending = vec![self];
         while let Some(node) = pending.pop() {
             found.extend(node.as_map().into_iter().flat_map(|map| &map.duplicates));
-            pending.extend(node.items().iter().chain(node.entries().map(|entry| &entry.value)));
+            pending.extend(node.children());
         }
         let mut seen = HashSet::new();
         found.retain(|duplicate| seen.insert(duplicate.second));

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Document, Error, Node};
+use super::{Document, Error};
+use crate::api::GROUP;
 
 /// A kustomization with only these keys changes nothing in what it lists.
 const PLAIN_KEYS: [&str; 4] = ["apiVersion", "kind", "metadata", "resources"];
@@ -50,11 +51,11 @@ fn is_kustomization(document: &Document) -> bool {
 
 fn decides_groups(document: &Document) -> bool {
     let kind = document.kind().to_ascii_lowercase();
-    kind == "nodegroup" || kind.ends_with("machinepool") || kind == "configmap" || document.group() == "eks.paddock.dev"
+    kind == "nodegroup" || kind.ends_with("machinepool") || kind == "configmap" || document.group() == GROUP
 }
 
 fn resources(kustomization: &Document) -> impl Iterator<Item = PathBuf> {
-    let entries = kustomization.root.get("resources").map(Node::items).unwrap_or_default();
+    let entries = kustomization.root.items_at("resources");
     entries.iter().map(|entry| tidy(&folder(kustomization).join(entry.as_text().unwrap_or_default())))
 }
 

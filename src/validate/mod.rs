@@ -18,12 +18,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use self::kind::Kind;
+use crate::api::GROUP;
 use crate::api::NodeGroup;
 use crate::api::rollout_plan::RolloutPlanSpec;
 use crate::input::{self, Document, Node, Source, Span};
 use crate::model::checks::Problem;
 
-const GROUP: &str = "eks.paddock.dev";
 const API_VERSION: &str = "eks.paddock.dev/v1alpha1";
 /// An object shows this many of its problems, and the number of the rest.
 const MOST_SHOWN: usize = 100;

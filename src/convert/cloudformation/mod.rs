@@ -7,6 +7,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::draft::Draft;
@@ -26,7 +27,7 @@ pub fn is_template(document: &Document) -> bool {
 
 pub fn convert(document: &Document, context: &mut Context<'_>) {
     let template = Template::new(document, context.options);
-    let certain = template.without_defaults();
+    let certain = LazyCell::new(|| template.without_defaults());
     let mut objects = Vec::new();
     for (id, resource) in &template.resources {
         let kind = resource.value.at("Type");

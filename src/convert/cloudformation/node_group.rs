@@ -67,7 +67,7 @@ pub fn doubt_defaults(draft: &mut Draft<'_>, certain: &Value) {
         {
             outer = parent;
         }
-        draft.leave_unmanaged(&[to], &rests_on_a_default(&certain.at(outer).unknowns(), " or --stack NAME"));
+        draft.leave_unmanaged(&[to], &rests_on_a_default(&certain.at(outer), " or --stack NAME"));
     }
 }
 

@@ -1,6 +1,6 @@
 //! A self-managed node Auto Scaling group, as a new managed group to run beside it.
 
-use super::template::Template;
+use super::template::{LAUNCH_TEMPLATE, Template};
 use crate::convert::draft::Draft;
 use crate::convert::value::{Field, Value};
 use crate::convert::{Context, Level};
@@ -85,8 +85,8 @@ fn carry_launch_settings(draft: &mut Draft<'_>, id: &str, template: &Template<'_
     let mixed = format!("{MIXED}.LaunchTemplate.LaunchTemplateSpecification");
     let mut settings = None;
     for (path, kind) in [
-        ("Properties.LaunchTemplate", "AWS::EC2::LaunchTemplate"),
-        (&mixed, "AWS::EC2::LaunchTemplate"),
+        ("Properties.LaunchTemplate", LAUNCH_TEMPLATE),
+        (&mixed, LAUNCH_TEMPLATE),
         ("Properties.LaunchConfigurationName", "AWS::AutoScaling::LaunchConfiguration"),
     ] {
         let Some(field) = draft.take(path) else { continue };

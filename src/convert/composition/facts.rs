@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value as Json, json};
 
+use super::WRAPPED;
 use super::entry::{self, List};
 use super::guards::Guards;
 use super::pipeline::{self, ENVIRONMENT_CONFIGS, Mode};
-use super::{GROUP, WRAPPED, items};
+use crate::api::GROUP;
 use crate::convert::Group;
 use crate::convert::draft::Draft;
 use crate::convert::schema::field_of;
@@ -34,8 +35,8 @@ pub fn environment(document: &Document, mode: Mode) -> String {
     sources.extend(loaders.filter_map(|input| input.get("spec")).map(Node::to_json));
     for (_, holder) in mode.holders(document) {
         sources.extend(holder.get("environment").map(pipeline::environment_patches).unwrap_or_default());
-        let patches = ["patchSets", "resources"].into_iter().flat_map(|key| items(holder, key));
-        for mut patch in patches.flat_map(|parent| items(parent, "patches")).map(Node::to_json) {
+        let patches = ["patchSets", "resources"].into_iter().flat_map(|key| holder.items_at(key));
+        for mut patch in patches.flat_map(|parent| parent.items_at("patches")).map(Node::to_json) {
             List::Patches.complete(&mut patch);
             let fills = patch["type"].as_str().is_some_and(|kind| kind.contains("ToEnvironment"));
             sources.extend((fills && !Guards::is_check(&patch)).then_some(patch));

@@ -16,11 +16,10 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::{Context, Level, Object, Remark, crossplane};
+use crate::api::GROUP;
 use crate::input::{Document, Node};
 use pipeline::Mode;
 use resource::{Composed, Part};
-
-const GROUP: &str = "eks.paddock.dev";
 
 /// Where a provider-kubernetes `Object` holds its object.
 const WRAPPED: &str = "spec.forProvider.manifest";
@@ -61,9 +60,9 @@ fn find(document: &Document, mode: Mode) -> IndexMap<String, Composed<'_>> {
     let mut found = IndexMap::<String, Composed<'_>>::new();
     for (pointer, holder) in mode.holders(document) {
         let sets =
-            items(holder, "patchSets").iter().filter_map(|set| Some((set.text_at("name")?, items(set, "patches"))));
+            holder.items_at("patchSets").iter().filter_map(|set| Some((set.text_at("name")?, set.items_at("patches"))));
         let sets = Rc::new(sets.collect::<HashMap<_, _>>());
-        let resources = items(holder, "resources");
+        let resources = holder.items_at("resources");
         for (index, (node, name)) in resources.iter().zip(pipeline::resource_names(resources)).enumerate() {
             let part = Part { node, sets: sets.clone(), pointer: format!("{pointer}/resources/{index}") };
             match (node_group(document, node), found.get_mut(&name)) {
@@ -92,8 +91,4 @@ fn node_group(document: &Document, resource: &Node) -> Option<(Document, bool)> 
 
 fn is_ours(base: &Document) -> bool {
     base.group() == GROUP && base.kind() == "NodeGroup"
-}
-
-fn items<'a>(node: &'a Node, key: &str) -> &'a [Node] {
-    node.get(key).map(Node::items).unwrap_or_default()
 }

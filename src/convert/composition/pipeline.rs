@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use serde_json::{Map, Value as Json, json};
 
 use super::entry::{self, List, default, each, prune};
-use super::items;
 use crate::convert::{Level, Remark};
 use crate::input::{Document, Node, Span};
 
@@ -106,20 +105,20 @@ impl Upgrade<'_> {
             steps.extend(self.environment(environment));
             spec.shift_remove("environment");
             // A pipeline never ran these patches.
-            if mode == Mode::Resources && !items(environment, "patches").is_empty() {
+            if mode == Mode::Resources && !environment.items_at("patches").is_empty() {
                 input["environment"] = json!({"patches": environment_patches(environment)});
-                items(environment, "patches").iter().for_each(|patch| self.check_entry(List::Patches, patch));
+                environment.items_at("patches").iter().for_each(|patch| self.check_entry(List::Patches, patch));
             }
         }
         if mode == Mode::Resources {
             self.remark(Level::Incomplete, source.nearest("resources").0, NEEDS_UPGRADE);
             self.check_resources(source);
-            complete_resources(items(source, "resources"), spec);
+            complete_resources(source.items_at("resources"), spec);
             for (key, value) in ["patchSets", "resources"].into_iter().filter_map(|key| spec.shift_remove_entry(key)) {
                 input[key] = value;
             }
             steps.push(step("patch-and-transform", input));
-            if !items(source, "pipeline").is_empty() {
+            if !source.items_at("pipeline").is_empty() {
                 self.name_pruned(source, vec!["pipeline".to_owned()]);
             }
         } else {
@@ -145,7 +144,7 @@ impl Upgrade<'_> {
         let spec = environment_configs(environment)?;
         let message = "the environment is now a step; install function-environment-configs";
         self.remark(Level::Note, environment.span, message);
-        if items(environment, "environmentConfigs").is_empty() {
+        if environment.items_at("environmentConfigs").is_empty() {
             let message =
                 "the function ignores defaultData unless it loads an EnvironmentConfig; move the data into one";
             self.remark(Level::Incomplete, environment.span, message);
@@ -158,10 +157,10 @@ impl Upgrade<'_> {
 
     /// Says what the function will do otherwise than resources mode did.
     fn check_resources(&mut self, spec: &Node) {
-        for set in items(spec, "patchSets") {
-            items(set, "patches").iter().for_each(|patch| self.check_entry(List::Patches, patch));
+        for set in spec.items_at("patchSets") {
+            set.items_at("patches").iter().for_each(|patch| self.check_entry(List::Patches, patch));
         }
-        let resources = items(spec, "resources");
+        let resources = spec.items_at("resources");
         let mut seen = HashSet::new();
         for (resource, name) in resources.iter().zip(resource_names(resources)) {
             if written_name(resource).is_none() {
@@ -179,7 +178,7 @@ impl Upgrade<'_> {
             let unknown = resource.entries().map(|entry| entry.name.to_string());
             self.name_pruned(resource, unknown.filter(|key| !RESOURCE.contains(&key.as_str())).collect());
             for list in List::ALL {
-                items(resource, list.key()).iter().for_each(|entry| self.check_entry(list, entry));
+                resource.items_at(list.key()).iter().for_each(|entry| self.check_entry(list, entry));
             }
         }
     }
@@ -236,7 +235,7 @@ fn complete_resources(sources: &[Node], spec: &mut Map<String, Json>) {
 }
 
 pub fn environment_patches(environment: &Node) -> Vec<Json> {
-    let mut patches: Vec<_> = items(environment, "patches").iter().map(Node::to_json).collect();
+    let mut patches: Vec<_> = environment.items_at("patches").iter().map(Node::to_json).collect();
     patches.iter_mut().for_each(|patch| _ = List::Patches.complete(patch));
     patches
 }

@@ -9,10 +9,10 @@ use super::entry::{self, List};
 use super::facts::Facts;
 use super::guards::{self, Guards};
 use super::pipeline::Mode;
-use super::{is_ours, items, path};
+use super::{is_ours, path};
 use crate::api::annotation::EXTERNAL_NAME;
-use crate::convert::crossplane::{self, ONLY_AT_CREATION, OWN_PROVIDER_CONFIG};
-use crate::convert::draft::Draft;
+use crate::convert::crossplane::{self, ONLY_AT_CREATION};
+use crate::convert::draft::{Draft, OWN_PROVIDER_CONFIG};
 use crate::convert::value::{Field, Value};
 use crate::convert::{Format, Level, Object, Options, kubernetes};
 use crate::input::{Document, Node};
@@ -52,7 +52,7 @@ impl Composed<'_> {
     /// True if some entries are not read.
     pub fn is_too_long(&self) -> bool {
         let count = |part: &Part<'_>| -> usize {
-            List::ALL.iter().flat_map(|list| items(part.node, list.key())).map(|item| part.members(item).len()).sum()
+            List::ALL.iter().flat_map(|list| part.node.items_at(list.key())).map(|item| part.members(item).len()).sum()
         };
         self.parts.iter().map(count).sum::<usize>() > MAX_PATCHES
     }
@@ -138,7 +138,7 @@ impl Composed<'_> {
     /// The paths of `forProvider` that the base or a patch sets. They beat `initProvider`.
     fn enforced(&self) -> HashSet<String> {
         let patches =
-            self.parts.iter().flat_map(|part| items(part.node, "patches").iter().flat_map(|it| part.members(it)));
+            self.parts.iter().flat_map(|part| part.node.items_at("patches").iter().flat_map(|it| part.members(it)));
         let patches = patches.take(MAX_PATCHES).map(Node::to_json).filter(entry::writes_resource);
         let mut paths: Vec<_> = patches.map(|patch| entry::target(&patch).to_owned()).collect();
         let written = self.base.root.at("spec.forProvider").into_iter().flat_map(Node::entries);
@@ -188,7 +188,7 @@ struct Rewrite<'a> {
 impl Rewrite<'_> {
     fn list(&mut self, part: &Part<'_>, list: List) -> Vec<Rewritten> {
         let mut rewritten = Vec::new();
-        for item in items(part.node, list.key()) {
+        for item in part.node.items_at(list.key()) {
             let members = part.members(item);
             let Some(left) = self.room.checked_sub(members.len()) else {
                 self.draft.remark(Level::Incomplete, item.span, format_args!("more than {MAX_PATCHES} patches"));

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::node_group;
 use super::pipeline::{self, Mode};
-use super::{items, node_group};
 use crate::convert::{Level, Remark};
 use crate::input::{Document, Node, Span};
 
@@ -34,7 +34,7 @@ pub fn name(document: &Document, mode: Mode, mentions: &mut Vec<Remark>, unread:
     };
     let mut groups = HashSet::new();
     for (_, holder) in mode.holders(document) {
-        let resources = items(holder, "resources");
+        let resources = holder.items_at("resources");
         for (resource, name) in resources.iter().zip(pipeline::resource_names(resources)) {
             let Some(base) = resource.get("base") else { continue };
             if groups.contains(&name) {
@@ -55,8 +55,7 @@ pub fn name(document: &Document, mode: Mode, mentions: &mut Vec<Remark>, unread:
 }
 
 fn find(node: &Node, test: &dyn Fn(&Node) -> bool) -> Option<Span> {
-    let mut children = node.items().iter().chain(node.entries().map(|entry| &entry.value));
-    test(node).then_some(node.span).or_else(|| children.find_map(|child| find(child, test)))
+    test(node).then_some(node.span).or_else(|| node.children().find_map(|child| find(child, test)))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

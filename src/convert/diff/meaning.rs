@@ -46,7 +46,7 @@ const ANNOTATIONS: [&str; 6] = [
     annotation::RETIRE,
     annotation::ROLL_BACK,
     annotation::SKIP_DRAIN,
-    "paddock.dev/allow-deletion",
+    annotation::ALLOW_DELETION,
 ];
 
 pub type Facts = BTreeMap<String, String>;

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 use serde_json::value::to_raw_value;
 
+use crate::api::GROUP;
 use crate::api::scope::LabelSelector;
 use crate::convert::value::MAX_SHARED_BYTES;
 use crate::input::{Document, Error, Node};
@@ -14,7 +15,6 @@ use crate::kubernetes::catalogue::{Catalogue, Scope};
 use crate::model::digest;
 use crate::ports::objects::{Target, TargetKind};
 
-pub const OWN_GROUP: &str = "eks.paddock.dev";
 /// Of the targets of one selector. The rest are compared by a digest.
 const MOST_SHOWN: usize = 12;
 
@@ -76,7 +76,7 @@ impl<'a> Surroundings<'a> {
                 let rival = rival.or_else(|| (earlier.to_json() != root.to_json()).then(again));
                 around.rivals.extend(rival.map(|error| (std::ptr::from_ref(root), error)));
             }
-            if group == OWN_GROUP && kind != "NodeGroup" {
+            if group == GROUP && kind != "NodeGroup" {
                 around.was_read(root);
                 let spec = root.get("spec").map(Node::to_json).unwrap_or_default();
                 around.own.entry(kind).or_default().insert(name, spec);

@@ -3,13 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Side;
-use super::surroundings::OWN_GROUP;
-use crate::convert::{Format, Level, cloudformation, terraform};
+use crate::api::GROUP;
+use crate::convert::{Format, cloudformation, terraform};
 use crate::input::{Document, Error, Node};
 
 pub fn find(side: &Side<'_>) -> Vec<Error> {
-    let remarks = side.conversion.remarks.iter().filter(|remark| remark.level == Level::Incomplete);
-    let found: Vec<_> = remarks.map(|remark| &remark.about).chain(&side.conversion.errors).cloned().collect();
+    let found: Vec<_> = side.conversion.unread().cloned().collect();
     if found.is_empty() { Vec::from_iter(unknown_format(side)) } else { found }
 }
 
@@ -83,7 +82,7 @@ fn is_recognised(document: &Document) -> bool {
     has_template_section
         || cloudformation::is_template(document)
         || terraform::is_terraform(document)
-        || document.group() == OWN_GROUP
+        || document.group() == GROUP
 }
 
 /// A side of which nothing was read, and which is not just other Kubernetes objects.

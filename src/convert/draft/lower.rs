@@ -152,12 +152,12 @@ impl Draft<'_> {
 
     /// Names an open value and the way to settle it.
     pub fn explain(&self, open: &Value) -> String {
-        let flags: Vec<_> = open.unknowns().iter().map(|name| format!("--parameter {name}=VALUE")).collect();
+        let flags = open.flags();
         let stack = if self.format == Format::CloudFormation { " or --stack NAME" } else { "" };
         if flags.is_empty() {
             format!("{open} cannot be evaluated; write its value in")
         } else {
-            format!("{open} is not known from the file; pass {}{stack}", flags.join(" "))
+            format!("{open} is not known from the file; pass {flags}{stack}")
         }
     }
 }

@@ -60,7 +60,7 @@ impl Draft<'_> {
             "releaseVersion" => Some(STALE_RELEASE.into()),
             "launchTemplate.version" if matches!(value.as_text(), Some("$Latest" | "$Default")) => Some(ALIAS.into()),
             _ if value.any(&reads_ssm) => Some(FROM_SSM.into()),
-            _ if value.any(&|part| part.is_call("Default")) => Some(rests_on_a_default(&value.unknowns(), "")),
+            _ if value.any(&|part| part.is_call("Default")) => Some(rests_on_a_default(&value, "")),
             _ => None,
         }
     }
@@ -91,10 +91,7 @@ impl Draft<'_> {
 }
 
 /// `or` names another way to give the values.
-pub fn rests_on_a_default(names: &[impl AsRef<str>], or: &str) -> String {
-    let flags: Vec<_> = names.iter().map(|name| format!("--parameter {}=VALUE", name.as_ref())).collect();
-    format!(
-        "it rests on a default, and the group may have been given another value; to manage it, pass {}{or}",
-        flags.join(" ")
-    )
+pub fn rests_on_a_default(open: &Value, or: &str) -> String {
+    let flags = open.flags();
+    format!("it rests on a default, and the group may have been given another value; to manage it, pass {flags}{or}")
 }

@@ -116,7 +116,7 @@ impl<'a> Index<'a> {
     }
 
     fn tags_of(&self, group: &Instance<'_>) -> Vec<&'a Instance<'a>> {
-        let scaling_groups = group.values.at("resources[0].autoscaling_groups").map(Node::items).unwrap_or_default();
+        let scaling_groups = group.values.items_at("resources[0].autoscaling_groups");
         scaling_groups.iter().filter_map(|it| self.tags.get(it.text_at("name")?)).flatten().copied().collect()
     }
 

@@ -50,12 +50,8 @@ pub fn read(root: &Node) -> Result<Vec<Instance<'_>>, &'static str> {
     }
 }
 
-fn items<'a>(node: &'a Node, key: &str) -> &'a [Node] {
-    node.get(key).map(Node::items).unwrap_or_default()
-}
-
 fn managed<'a>(node: &'a Node, key: &str) -> impl Iterator<Item = &'a Node> + use<'a> {
-    items(node, key).iter().filter(|resource| resource.text_at("mode") != Some("data"))
+    node.items_at(key).iter().filter(|resource| resource.text_at("mode") != Some("data"))
 }
 
 fn standing(is_deposed: bool, is_tainted: bool) -> Action {
@@ -69,7 +65,7 @@ fn standing(is_deposed: bool, is_tainted: bool) -> Action {
 fn stored(root: &Node) -> Vec<Instance<'_>> {
     let mut found = Vec::new();
     for resource in managed(root, "resources") {
-        for instance in items(resource, "instances") {
+        for instance in resource.items_at("instances") {
             let module = resource.text_at("module").unwrap_or_default();
             found.push(Instance {
                 address: Address::new(module, resource, instance.get("index_key")),
@@ -77,7 +73,8 @@ fn stored(root: &Node) -> Vec<Instance<'_>> {
                 values: instance.get("attributes").unwrap_or(instance),
                 action: standing(instance.get("deposed").is_some(), instance.text_at("status") == Some("tainted")),
                 unknown: None,
-                sensitive: items(instance, "sensitive_attributes")
+                sensitive: instance
+                    .items_at("sensitive_attributes")
                     .iter()
                     .filter_map(|it| it.text_at("[0].value"))
                     .collect(),
@@ -91,22 +88,26 @@ fn shown(module: Option<&Node>) -> Vec<Instance<'_>> {
     let Some(module) = module else { return Vec::new() };
     let mut found = Vec::new();
     for resource in managed(module, "resources") {
-        let marks = resource.get("sensitive_values").into_iter().flat_map(Node::entries);
         found.push(Instance {
             address: Address::new(module.text_at("address").unwrap_or_default(), resource, resource.get("index")),
             span: resource.span,
             values: resource.get("values").unwrap_or(resource),
             action: standing(resource.get("deposed_key").is_some(), resource.text_at("tainted") == Some("true")),
             unknown: None,
-            sensitive: marks.filter(|mark| holds_true(&mark.value)).map(|mark| &*mark.name).collect(),
+            sensitive: marked(resource.get("sensitive_values")).collect(),
         });
     }
-    found.extend(items(module, "child_modules").iter().flat_map(|child| shown(Some(child))));
+    found.extend(module.items_at("child_modules").iter().flat_map(|child| shown(Some(child))));
     found
 }
 
+/// The attributes that have a mark anywhere in them.
+fn marked(marks: Option<&Node>) -> impl Iterator<Item = &str> {
+    marks.into_iter().flat_map(Node::entries).filter(|mark| holds_true(&mark.value)).map(|mark| &*mark.name)
+}
+
 pub fn holds_true(node: &Node) -> bool {
-    node.as_text() == Some("true") || node.items().iter().chain(node.entries().map(|it| &it.value)).any(holds_true)
+    node.as_text() == Some("true") || node.children().any(holds_true)
 }
 
 fn planned(root: &Node) -> Vec<Instance<'_>> {
@@ -124,7 +125,7 @@ fn planned(root: &Node) -> Vec<Instance<'_>> {
         let Some(change) = changes.get(&instance.address.to_string()).and_then(|entry| entry.get("change")) else {
             continue;
         };
-        let actions: Vec<_> = items(change, "actions").iter().filter_map(Node::as_text).collect();
+        let actions: Vec<_> = change.items_at("actions").iter().filter_map(Node::as_text).collect();
         instance.action = match actions.as_slice() {
             ["no-op"] => Action::Keep,
             ["create"] => Action::Create,
@@ -134,8 +135,7 @@ fn planned(root: &Node) -> Vec<Instance<'_>> {
             _ => Action::Replace,
         };
         instance.unknown = change.get("after_unknown");
-        let marks = change.get("after_sensitive").into_iter().flat_map(Node::entries);
-        instance.sensitive.extend(marks.filter(|mark| holds_true(&mark.value)).map(|mark| &*mark.name));
+        instance.sensitive.extend(marked(change.get("after_sensitive")));
     }
     instances
 }
@@ -155,7 +155,7 @@ pub fn leaving(root: &Node, kind: &str) -> Vec<Leaving> {
     let changes = managed(root, "resource_changes").filter(|entry| entry.text_at("type") == Some(kind));
     let read = |entry: &Node| {
         let does = |action: &str| {
-            items(entry.get("change").unwrap_or(entry), "actions").iter().any(|it| it.as_text() == Some(action))
+            entry.get("change").unwrap_or(entry).items_at("actions").iter().any(|it| it.as_text() == Some(action))
         };
         (does("delete") || does("forget")).then(|| Leaving {
             address: address_of(entry),

@@ -373,17 +373,6 @@ fn paddocks_group_inside_an_object_is_compared_and_left_as_it_is() {
     }
 }
 
-/// The JSON pointers of all that holds no other value.
-fn leaves(value: &Value, pointer: &str) -> Vec<String> {
-    match value {
-        Value::Object(map) => map.iter().flat_map(|(key, inner)| leaves(inner, &format!("{pointer}/{key}"))).collect(),
-        Value::Array(items) => {
-            items.iter().zip(0..).flat_map(|(inner, n)| leaves(inner, &format!("{pointer}/{n}"))).collect()
-        }
-        _ => vec![pointer.to_owned()],
-    }
-}
-
 #[test]
 fn changing_any_one_value_of_a_groups_resource_is_a_difference() {
     let resource = nodes(
@@ -403,7 +392,7 @@ fn changing_any_one_value_of_a_groups_resource_is_a_difference() {
     let converted = only(&convert(pipeline(json!([resource]), &[]), &[]), 0);
     for resource in [&resource, &resources(&converted, 0)[0]] {
         // One run for all: each copy of the resource has one value changed.
-        let mut pointers = leaves(resource, "");
+        let mut pointers = leaves(resource, String::new());
         pointers.retain(|pointer| !["/name", "/base/apiVersion", "/base/kind"].contains(&pointer.as_str()));
         let copies = |change: bool| {
             let copy = |(index, pointer): (usize, &String)| {

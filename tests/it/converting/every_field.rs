@@ -3,16 +3,6 @@
 use super::terraform::{FORMS, attributes, only_group};
 use super::*;
 
-/// The JSON pointer of each value that holds no other.
-fn leaves(value: &Value, at: String) -> Vec<String> {
-    let children: Vec<_> = match value {
-        Value::Object(map) => map.iter().map(|(key, value)| (key.replace('/', "~1"), value)).collect(),
-        Value::Array(items) => items.iter().enumerate().map(|(index, value)| (index.to_string(), value)).collect(),
-        _ => return vec![at],
-    };
-    children.into_iter().flat_map(|(key, value)| leaves(value, format!("{at}/{key}"))).collect()
-}
-
 fn another(value: &Value) -> Value {
     match value {
         Value::Bool(flag) => json!(!flag),
