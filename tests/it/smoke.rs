@@ -80,7 +80,7 @@ fn without_the_flag_it_runs_against_a_simulator_of_its_own() {
 }
 
 #[test]
-#[ignore = "slow: see docs/development.md"]
+#[ignore = "slow: see CONTRIBUTING.md"]
 fn it_shows_where_aws_differs_and_touches_only_its_own() {
     let w = account();
     let before = contents(&w);
@@ -169,7 +169,7 @@ fn exit_code(run: &mut Process) -> Option<i32> {
 }
 
 #[test]
-#[ignore = "slow: see docs/development.md"]
+#[ignore = "slow: see CONTRIBUTING.md"]
 fn ctrl_c_removes_what_it_created() {
     let w = account();
     let before = contents(&w);
@@ -183,7 +183,7 @@ fn ctrl_c_removes_what_it_created() {
 }
 
 #[test]
-#[ignore = "slow: see docs/development.md"]
+#[ignore = "slow: see CONTRIBUTING.md"]
 fn a_second_signal_says_what_is_left_and_how_to_remove_it() {
     let w = account();
     let (mut run, is_held) = interrupted(&w, "TERM");

@@ -1,4 +1,10 @@
 //! Finds outside programs, or installs pinned versions of them once into a cache.
+//!
+//! The cache is `paddock-dev` under `XDG_CACHE_HOME`, or else under `~/.cache`. Delete it to start again. Programs come
+//! from conda-forge, through `micromamba` if it is on `PATH` and otherwise through `py-rattler`. Python tools such as
+//! moto get virtual environments there.
+//!
+//! To use your own binaries, put them in a folder and name it in `KUBEBUILDER_ASSETS`.
 
 use std::{
     env,

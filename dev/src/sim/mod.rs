@@ -3,6 +3,35 @@
 //! [`Sim`] is a cheap handle on one account and region of a shared cloud. Its methods seed and
 //! edit that place as an outsider would: they are not in the call log, and they panic on misuse.
 //! A node group is named `cluster:name`, or just `name` in the cluster [`CLUSTER`].
+//!
+//! It serves EKS, STS, EC2, SSM, CloudFormation and Auto Scaling through `AWS_ENDPOINT_URL`. `Sim::handle` serves a
+//! request with no socket, on a clock that the caller may own.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | seed or edit a group or cluster | `add_group`, `patch_group`, `autoscale`, `set_issues`, `patch_cluster` |
+//! | seed what a group refers to | `add_template`, `put_parameter`, `put_stack` |
+//! | reach another account or region | `at("444455556666", "us-east-1")` |
+//! | see or limit the nodes that run | `size`, `nodes`, `limit_nodes` |
+//! | keep a transition from ending | `let hold = w.aws.hold(Phase::Roll)` |
+//! | make one end badly | `fail(Failure::new(Phase::Roll, "PodEvictionFailure"))` |
+//! | make calls go wrong | `inject(Fault::throttle().on("DescribeNodegroup").times(3))` |
+//! | change durations, page size or quotas, or let `desiredSize` lag | `configure` |
+//! | see what happened | `calls`, `writes`, `requests`, `history`, `rolls` |
+//!
+//! Its rules come from AWS's API models, documentation and public error reports. It has not been compared with live
+//! AWS. The only signature that it verifies is that of a cluster's token. It evaluates no IAM policy, and replaces no
+//! instance in a roll. Where AWS's behaviour is not known, it takes the reading that is hardest on a controller:
+//!
+//! - A version update moves whatever it leaves out to the newest, and rolls the nodes even if nothing changes.
+//! - `updateConfig` and `nodeRepairConfig` are replaced whole.
+//! - An update is refused while the cluster is not `ACTIVE`, and a delete while the group is busy.
+//! - An idempotency token gives its first result for a day, even a failed update or a group since deleted.
+//! - A scale-in keeps zones level, and otherwise takes instances by chance.
+//! - Terminating an instance twice lowers the size twice.
+//! - Subnets, labels, taints and tags come back in a new order every time.
+//!
+//! Change a rule only to match AWS, never to let a test pass.
 
 mod autoscaling;
 mod call;

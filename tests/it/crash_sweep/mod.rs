@@ -3,6 +3,15 @@
 //!
 //! By default a seeded share runs (`PADDOCK_SWEEP_SEED`). `PADDOCK_FAULTS=all` runs every point, and
 //! `PADDOCK_FAULTS=<story>` every point of one story.
+//!
+//! The same end means the same history of creates, rolls, resizes and deletions too. Where a story makes or changes a
+//! group of Paddock's own, the object is also deleted while the controller is down, and nothing may be left in AWS.
+//!
+//! Four stories have pods: `blue-green`, `roll-back`, `drained-shrink` and `drained-deletion`. Their evictions and
+//! writes to nodes are swept too, and status is also lost after each write. No pod may be lost, and no mark left.
+//!
+//! A story has up to about 90 points, and takes up to four minutes on two busy cores. One with pods has up to about
+//! 300, and takes up to a quarter of an hour.
 
 mod run;
 mod stories;

@@ -1,4 +1,15 @@
 //! The cluster that a world's groups serve, for the tests that need pods.
+//!
+//! ```ignore
+//! let w = World::start();
+//! let cluster = w.serving("drain: {}"); // four nodes, and eight pods under a budget of seven
+//! w.edit("workers", "forProvider: {scalingConfig: {minSize: 1, maxSize: 2}}");
+//! w.wait_synced("workers");
+//! w.assert_gentle(); // no pod went with its node, seven were always ready, and no mark is left
+//! ```
+//!
+//! The cluster's `add_flaw` and `kill_node` make nodes misbehave. `Autoscaler` stands in for cluster-autoscaler.
+//! Tests take turns at a few such clusters.
 
 use std::sync::Arc;
 

@@ -1,5 +1,8 @@
 //! The cluster that node groups serve: a real API server, scheduler and controller manager, and stand-ins for the
 //! kubelets of the simulator's instances.
+//!
+//! It serves as the simulator's cluster `prod`. Its API server asks the simulator about each token, and Paddock has
+//! only the ClusterRole of `deploy/workload`. No container runs. The stand-ins record each pod that went with its node.
 
 mod autoscaler;
 mod kubelets;
