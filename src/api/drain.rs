@@ -14,9 +14,14 @@ use super::{Number, is_default};
 pub struct Drain {
     /// How many nodes are emptied at a time: a number, or a percentage that is rounded down, to at least one. The default is 10%.
     pub batch: Option<Number>,
-    /// How long a batch may take, and how long a successor's nodes may take to be Ready. The default is 30m.
+    /// How long a batch may take, and how long a successor's nodes may take to be Ready. The default is 30m. The clock
+    /// stops during a pause, a Freeze or a wait for a turn, without the Update policy, and while the cluster cannot be
+    /// reached. It runs while Paddock is down.
     pub timeout: Option<String>,
-    /// What follows the timeout: Stall (the default) keeps trying, RollBack returns to the old group, and Force gives up the pods that are left.
+    /// What follows the timeout: Stall (the default) keeps trying, RollBack returns to the old group, and Force gives
+    /// up the pods that are left. RollBack also acts if the successor fails to create, or stays degraded or short of
+    /// Ready nodes that long. With no group to return to, it is Stall. Force never goes on without a successor's
+    /// capacity.
     pub on_timeout: Option<OnTimeout>,
     /// How long an emptied old group is kept, as the way back. The default is 0s.
     pub soak: Option<String>,

@@ -24,7 +24,8 @@ pub struct ForProvider {
     pub cluster_name_ref: Option<Reference>,
     /// Selects the one object that gives the cluster's name.
     pub cluster_name_selector: Option<Selector>,
-    /// The ARN of the nodes' IAM role. Needed only to create the group. Immutable.
+    /// The ARN of the nodes' IAM role. Needed only to create the group. Immutable. It is the same with or without its
+    /// path.
     pub node_role_arn: Option<String>,
     /// The object that gives the role's ARN.
     pub node_role_arn_ref: Option<Reference>,
@@ -36,33 +37,42 @@ pub struct ForProvider {
     pub subnet_id_refs: Option<Vec<Reference>>,
     /// Selects the subnets, by their objects or by their tags in EC2.
     pub subnet_id_selector: Option<Selector>,
-    /// The group's size and its bounds.
+    /// The group's size and its bounds. Without it, a create takes EKS's defaults.
     pub scaling_config: Option<ScalingConfig>,
     /// EC2 instance types, in order of priority. Immutable.
     pub instance_types: Option<Vec<String>>,
-    /// Chooses the instance types by their shape, in place of instanceTypes. They are pinned once the group exists.
+    /// Chooses the instance types by their shape, in place of instanceTypes. They are pinned once the group exists. The
+    /// newest types without local disks or faster networks come first. Prices are not read.
     pub instance_type_selector: Option<InstanceTypeSelector>,
     /// ON_DEMAND, SPOT or CAPACITY_BLOCK. Immutable.
     pub capacity_type: Option<String>,
-    /// The family within which the AMI type is inferred from the instance types: AL2023 (the default), AL2, Bottlerocket, or WindowsServer{2019,2022,2025}{Core,Full}. Immutable.
+    /// The family within which the AMI type is inferred from the instance types: AL2023 (the default), AL2,
+    /// Bottlerocket, or WindowsServer{2019,2022,2025}{Core,Full}. Immutable. One accelerated type selects the
+    /// accelerated AMI. An inferred type never changes an existing group. A successor's is inferred again in the old
+    /// family, and stays FIPS. With a custom image, this says what the image is built on.
     pub ami_family: Option<String>,
     /// An EKS AMI type, such as AL2023_x86_64_STANDARD, in place of amiFamily. Immutable.
     pub ami_type: Option<String>,
     /// The root disk's size in GiB. Not with a launch template. Immutable.
     pub disk_size: Option<Number>,
-    /// The Kubernetes version, in quotes, such as "1.33". A change rolls the nodes.
+    /// The Kubernetes version, in quotes, such as "1.33". A change rolls the nodes. A version above the control plane's
+    /// waits for it. Without releaseVersion, a new version takes the newest release.
     pub version: Option<String>,
-    /// The AMI release, such as 1.33.0-20250704. A change rolls the nodes.
+    /// The AMI release, such as 1.33.0-20250704. A change rolls the nodes. It does not set the Kubernetes version, so
+    /// write both to change the minor.
     pub release_version: Option<String>,
-    /// Lets a roll evict pods that a PodDisruptionBudget protects.
+    /// Lets a roll evict pods that a PodDisruptionBudget protects. It starts no roll by itself.
     pub force_update_version: Option<bool>,
-    /// Kubernetes labels for the nodes, as a map. When present, the group has exactly these.
+    /// Kubernetes labels for the nodes, as a map. When present, the group has exactly these. Keys that start with
+    /// kubernetes.io/, k8s.io/, eks.amazonaws.com/ or node-role.kubernetes.io/ are refused.
     pub labels: Option<BTreeMap<String, String>>,
     /// Kubernetes taints for the nodes. When present, the group has exactly these.
     pub taints: Option<Vec<Taint>>,
-    /// AWS tags on the node group itself, as a map. Tags that others set stay.
+    /// AWS tags on the node group itself, as a map. Tags that others set stay. Keys that start with aws: are
+    /// refused, and never touched. Paddock's own, such as paddock.dev/owner, are refused too.
     pub tags: Option<BTreeMap<String, String>>,
-    /// AWS tags on the group's Auto Scaling groups. Tags that others set stay.
+    /// AWS tags on the group's Auto Scaling groups. Tags that others set stay. There is room for 45 with the hints, or
+    /// 44 with drain. If they do not fit, none is written. Keys that start with aws: or eks: are refused.
     pub auto_scaling_group_tags: Option<Vec<AutoScalingGroupTag>>,
     /// How EKS rolls the nodes.
     pub update_config: Option<UpdateConfig>,
@@ -80,16 +90,17 @@ pub struct ForProvider {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct InstanceTypeSelector {
-    /// The number of vCPUs.
+    /// The exact number of vCPUs. Required.
     pub v_cpus: Option<Number>,
-    /// The memory in GiB. Write a fraction in quotes, such as "0.5".
+    /// The exact memory in GiB. Required. Write a fraction in quotes, such as "0.5".
     #[serde(rename = "memoryGiB")]
     pub memory_gib: Option<Number>,
     /// x86_64 or arm64. The default is that of amiType, then of the live group, then x86_64.
     pub architecture: Option<String>,
     /// The number of NVIDIA GPUs. The default is no accelerator.
     pub gpus: Option<Number>,
-    /// Only types that match one of these patterns, such as m7*. One that matches only burstable, metal, accelerated or older types asks for those.
+    /// Only types that match one of these patterns, such as m7*. Burstable, metal, accelerated and previous-generation
+    /// types are left out, unless a pattern matches nothing else.
     pub allow: Option<Vec<String>>,
     /// No type that matches one of these patterns.
     pub deny: Option<Vec<String>>,
@@ -101,9 +112,9 @@ pub struct InstanceTypeSelector {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ScalingConfig {
-    /// The fewest nodes.
+    /// The fewest nodes. A create defaults it to 1, or to 0 for a desiredSize of 0.
     pub min_size: Option<Number>,
-    /// The most nodes; at least 1.
+    /// The most nodes; at least 1. A create defaults it to the size or 2, whichever is more.
     pub max_size: Option<Number>,
     /// The number of nodes. Leave it out when an autoscaler owns the size: the group then starts at minSize.
     pub desired_size: Option<Number>,

@@ -46,13 +46,17 @@ pub struct NodeGroupSpec {
     pub adoption_policy: Option<AdoptionPolicy>,
     /// What a change of an immutable field does: Block (the default), CreateBeforeDelete, or CreateThenWait, which keeps both groups until the annotation paddock.dev/retire names the old one.
     pub replacement_policy: Option<ReplacementPolicy>,
-    /// Whether desiredSize is held (Enforce, the default) or sent only when its value changes (OnChange).
+    /// Whether desiredSize is held (Enforce, the default) or sent only when its value changes (OnChange). OnChange
+    /// sends none on adoption. Under Enforce, the third correction in a row raises a SizeContested Warning.
     pub desired_size_policy: Option<DesiredSizePolicy>,
-    /// Adds cluster-autoscaler's node-template tags for the labels and taints to the Auto Scaling groups.
+    /// Adds the node-template tags with which cluster-autoscaler scales up from zero to the Auto Scaling groups: one
+    /// for each label and taint. Where there is room, more follow for Windows, Neuron devices, ephemeral storage, the
+    /// capacity type and the group's name. A tag that you write wins.
     pub autoscaler_hints: Option<bool>,
     /// Empties nodes through the Eviction API before a replacement, a shrink or a deletion takes them away. `{}` takes the defaults.
     pub drain: Option<Drain>,
-    /// Which upgrades happen unasked, how, and when nodes may roll.
+    /// Which upgrades happen unasked, how, and when nodes may roll. Durations are days, hours, minutes and seconds,
+    /// such as 14d or 1h30m.
     pub upgrade: Option<Upgrade>,
     /// Values that forProvider uses as $(name).
     pub parameters: Option<Vec<Parameter>>,
@@ -114,11 +118,16 @@ pub enum DesiredSizePolicy {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Upgrade {
-    /// Manual (the default), or FollowCluster to follow the control plane. A written forProvider.version beats it.
+    /// Manual (the default), or FollowCluster to follow the control plane. A written forProvider.version beats it. A
+    /// written Amazon Linux or Windows releaseVersion stalls it once the control plane moves on.
     pub version: Option<VersionPolicy>,
-    /// Manual (the default), or Latest to follow the release that AWS recommends. A written forProvider.releaseVersion beats it.
+    /// Manual (the default), or Latest to follow the release that AWS recommends. A written forProvider.releaseVersion
+    /// beats it. It serves Amazon Linux, Bottlerocket and Windows. If EKS refuses the release, Paddock tries once
+    /// without it and then asks daily, or every ten minutes in a RolloutPlan.
     pub release: Option<ReleasePolicy>,
-    /// How old a recommended release must be before Latest takes it, such as 72h or 3d.
+    /// How old a recommended release must be before Latest takes it, such as 72h or 3d. It counts from the last change
+    /// of AWS's SSM parameter. A release that AWS replaces sooner is never taken. FollowCluster waits for it too. A new
+    /// group, or a written version, takes the newest release whatever its age.
     pub min_release_age: Option<String>,
     /// How long FollowCluster waits after it first sees a newer control plane, such as 7d, in which EKS can roll that back.
     pub min_version_age: Option<String>,
@@ -155,11 +164,11 @@ pub enum Strategy {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Window {
-    /// The days on which the window opens. Without any, every day.
+    /// The days on which the window opens. Without any, every day. It may run past midnight.
     pub days: Option<Vec<Day>>,
     /// The local time at which it opens, such as "02:00".
     pub start: String,
-    /// How long it stays open, such as 4h or 1h30m; at most 168h.
+    /// How long it stays open, such as 4h or 1h30m; at most 168h. It keeps that length when the clocks change.
     pub duration: String,
     /// An IANA time zone, such as Europe/Stockholm. The default is UTC.
     pub time_zone: Option<String>,

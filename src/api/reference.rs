@@ -26,7 +26,7 @@ pub struct Selector {
     pub match_labels: Option<BTreeMap<String, String>>,
     /// Requirements that the object's labels must meet.
     pub match_expressions: Option<Vec<Requirement>>,
-    /// The object must have the same controlling owner as this one.
+    /// The object must have the same controlling owner as this one. Without an owner, nothing matches.
     pub match_controller_ref: Option<bool>,
     /// For subnets only, in place of the other matches: tags that they must have in EC2, within the cluster's VPC.
     pub match_tags: Option<BTreeMap<String, String>>,

@@ -70,7 +70,7 @@ pub struct Pin {
 pub struct ResolvedParameter {
     /// The parameter's name.
     pub name: String,
-    /// Its last known value; a list is shown with commas. Left out where only user data uses it.
+    /// Its last known value, cut to 256 characters; a list is shown with commas. Left out where only user data uses it.
     pub value: Option<String>,
     /// Where the value is read.
     pub from: String,

@@ -56,9 +56,12 @@ pub struct Stage {
     pub namespaces: Vec<String>,
     /// The labels that its NodeGroups must have. Without it, any.
     pub selector: Option<LabelSelector>,
-    /// How long its groups must run a release, healthy, before the next stage is offered it, such as 24h or 7d. The default is 0s.
+    /// How long its groups must run a release, healthy, before the next stage is offered it, such as 24h or 7d. The
+    /// default is 0s. A group's soak starts again when it is degraded, paused or rolled, and when it first gets nodes.
     pub soak: Option<String>,
-    /// The most groups of the stage that roll or are replaced at once, over all clusters. A failed roll keeps its place. Without it, any number.
+    /// The most groups of the stage that roll or are replaced at once, over all clusters. A failed roll keeps its
+    /// place. Without it, any number. A replacement keeps its place until the old group is gone. Groups go in the order
+    /// in which they asked.
     pub max_concurrent: Option<i32>,
     /// Whether a release must be in approved as well as proven. The default is false.
     pub require_approval: Option<bool>,

@@ -43,12 +43,13 @@ pub struct NodeGroupStatus {
     pub drain: Option<DrainStatus>,
     /// Who takes over the groups of an object that is being deleted.
     pub handover: Option<Handover>,
-    /// The group's place among those of its cluster that roll nodes.
+    /// The group's place among those of its cluster that roll nodes. A group holds a turn while it rolls, waits to
+    /// retry a roll, or works on a replacement. It holds none while it soaks or waits for a person.
     pub rollout: Option<Rollout>,
     /// When the next maintenance window opens, while a change waits for it.
     #[schemars(with = "Option<String>")]
     pub next_window: Option<Timestamp>,
-    /// How far the group is behind its control plane and the newest release.
+    /// How far the group is behind its control plane and the newest release. What the role may not read is absent.
     pub upgrade: Option<UpgradeStatus>,
     /// The last five versions, releases and template versions with their outcomes, newest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -16,7 +16,8 @@ pub struct UpgradeStatus {
     pub cluster_version: Option<String>,
     /// The release that AWS recommends for the group's AMI type and version.
     pub latest_release: Option<String>,
-    /// Since when the group is known to lack one of the two. Absent while it has both.
+    /// Since when the group is known to lack one of the two. Absent while it has both. It counts from when AWS
+    /// published the release, or Paddock first saw the version. A roll starts it again.
     #[schemars(with = "Option<String>")]
     pub behind_since: Option<Timestamp>,
     /// When the wait for an age, a soak, a window or a freeze ends.

@@ -28,7 +28,8 @@ pub struct LaunchTemplate {
     pub id_ref: Option<Reference>,
     /// Selects the one object that gives the template's ID.
     pub id_selector: Option<Selector>,
-    /// A version number, or $Latest or $Default to follow. A change rolls the nodes.
+    /// A version number, or $Latest or $Default to follow. A change rolls the nodes. Without it, a new group starts
+    /// with the default version and stays on it.
     pub version: Option<Number>,
     /// The content of a template that Paddock creates, versions and deletes, or of one that it adopts. A change rolls the nodes.
     pub data: Option<TemplateData>,
@@ -46,7 +47,7 @@ pub struct TemplateData {
     pub disk_encrypted: Option<bool>,
     /// The nodes' disks, by device.
     pub block_device_mappings: Option<Vec<BlockDeviceMapping>>,
-    /// Security groups for the nodes, beside the cluster's own.
+    /// Security groups for the nodes, beside the cluster's own. With networkInterfaces, they go on every interface.
     pub security_group_ids: Option<Vec<String>>,
     /// The objects that give those security groups' IDs.
     pub security_group_id_refs: Option<Vec<Reference>>,
@@ -56,15 +57,18 @@ pub struct TemplateData {
     pub include_cluster_security_group: Option<bool>,
     /// A custom AMI. Then joinCluster or the user data must join the node to the cluster. It cannot be added or removed later.
     pub image_id: Option<String>,
-    /// Adds the user data with which a custom AL2023 or Bottlerocket image joins the cluster.
+    /// Adds the user data with which a custom AL2023 or Bottlerocket image joins the cluster. Your own settings win.
+    /// Without amiFamily, the image is taken for AL2023, with a warning.
     pub join_cluster: Option<bool>,
-    /// The one instance type, in place of instanceTypes. A change rolls the nodes, where a change of instanceTypes replaces the group.
+    /// The one instance type, in place of instanceTypes. A change rolls the nodes, where a change of instanceTypes
+    /// replaces the group. It cannot be taken out again.
     pub instance_type: Option<String>,
     /// The name of an EC2 key pair for SSH. "" says that the key of a group that is being replaced is to be dropped.
     pub key_name: Option<String>,
-    /// Plain text, taken as it is and wrapped as the AMI family needs.
+    /// Plain text, taken as it is and wrapped as the AMI family needs. A lone text that is MIME, TOML or in powershell
+    /// tags is not wrapped again. On Amazon Linux, commands without #! run in bash. The limit is 16 KiB once wrapped.
     pub user_data: Option<String>,
-    /// Several such texts, such as a NodeConfig and a script, which Paddock joins.
+    /// Up to 32 such texts, such as a NodeConfig and a script, which Paddock joins in order.
     pub user_data_parts: Option<Vec<String>>,
     /// Like userData, with $(name) placeholders filled in. It follows any userDataParts.
     pub user_data_template: Option<String>,
@@ -74,11 +78,14 @@ pub struct TemplateData {
     pub placement: Option<Placement>,
     /// Which capacity reservation the nodes use.
     pub capacity_reservation_specification: Option<CapacityReservationSpecification>,
-    /// The market for capacity blocks. For spot nodes, set capacityType instead.
+    /// The market for capacity blocks. For spot nodes, set capacityType instead. A block also needs capacityType
+    /// CAPACITY_BLOCK, its reservation's ID and exactly one instance type. Changing that type rolls the nodes. Scale
+    /// the group to 0 before any roll.
     pub instance_market_options: Option<InstanceMarketOptions>,
     /// The nodes' network interfaces. Their subnets come from the group.
     pub network_interfaces: Option<Vec<NetworkInterface>>,
-    /// AWS tags for the instances, their volumes and network interfaces, and the template itself, as a map.
+    /// AWS tags for the instances, their volumes and network interfaces, and the template itself, as a map. An instance
+    /// has room for 45. An adopted template keeps its own value of a tag, such as Name.
     pub tags: Option<BTreeMap<String, String>>,
     /// Further tags for one type of resource each.
     pub tag_specifications: Option<Vec<TagSpecification>>,
