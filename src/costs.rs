@@ -18,7 +18,8 @@ use crate::model::checks::limits;
 use crate::ports::cloud::Urgency;
 use crate::validate;
 
-// As `docs/tenants.md` states them.
+// For any object within the limits in `docs/tenants.md`. The output is its status and its request.
+// `PADDOCK_FAULTS=all cargo test --bin paddock costs` tries 400 seeded specs.
 const MOST_STEPS: u64 = 500_000;
 const MOST_MEMORY: u64 = 8 << 20;
 const MOST_OUTPUT: usize = 512 << 10;

@@ -1,4 +1,14 @@
 //! An amount, such as of bytes or of connections, that each namespace has for itself.
+//!
+//! Nothing fails when a namespace has used up its share. These are the shares, some of which need no `Quota`:
+//!
+//! - Workers: three quarters of those that other namespaces leave free. Further passes wait.
+//! - AWS calls: changes of namespaces that have used less go first.
+//! - NodeGroups in memory: 8 KiB for each, and 8 MiB more. The rest is read again at each pass.
+//! - What parameters read: 4 MiB. The rest is read again at each pass.
+//! - Passes over objects of more than 16 KiB: 256 KiB at once. Further passes wait.
+//! - A drain: 64 MiB of nodes and pods in one pass. Beyond that the drain waits, and says so.
+//! - Unsent Events: 384. Further ones are only logged.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};

@@ -17,7 +17,7 @@ crds:
 deletionGuard:
   # Have the API server refuse to delete a NodeGroup whose nodes would go with it, until it is orphaned or annotated
   # paddock.dev/allow-deletion: "true". It covers watchNamespace, or else every namespace, whatever watchSelector says.
-  # Needs Kubernetes 1.30 or later.
+  # Needs Kubernetes 1.30 or later. It goes with the release, and does not stop the deletion of the CRD.
   enabled: false
 
 aws:
@@ -26,22 +26,24 @@ aws:
   # The controller's role under IRSA. Leave it empty under EKS Pod Identity.
   irsaRoleArn: ""
 
+# The values from here to http set flags of `paddock run`. Its --help says more.
+
 # The first part of the tag paddock.dev/owner. Empty means the UID of kube-system, which a rebuilt
 # cluster does not keep. Set it before the first group exists, and never change it.
 installationId: ""
 # Refuse groups that name no ProviderConfig, and so would use the controller's own credentials.
 requireProviderConfig: false
-# Serve this namespace only, with no access to the objects of any other.
+# Serve this namespace only, with no access to the objects of any other. It must exist.
 watchNamespace: ""
 # Serve only the NodeGroups that match this label selector: one shard of a fleet.
 watchSelector: ""
 # How often a settled group is compared with AWS.
 pollInterval: 1m
-# AWS requests a second, for each account and region.
+# AWS requests a second, for each account and region. A burst may use one second's requests.
 awsRateLimit: 10
 # Groups of one EKS cluster that may roll at once. 0 holds every roll.
 maxConcurrentRollouts: 3
-# Groups that are worked on at once. Null means the controller's default.
+# Groups that are worked on at once. Null means the controller's default, 32.
 concurrency: null
 # More kinds that refs and selectors can find. The chart grants read access to each.
 referenceKinds: []

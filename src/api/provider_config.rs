@@ -22,7 +22,8 @@ use serde_with::skip_serializing_none;
 )]
 #[serde(rename_all = "camelCase")]
 pub struct ProviderConfigSpec {
-    /// The namespaces whose NodeGroups may use this, or "*" for all.
+    /// The namespaces whose NodeGroups may use this, or "*" for all. In a namespace that is taken out, groups can
+    /// still be observed and deleted, but not changed.
     pub allowed_namespaces: Vec<String>,
     /// The EKS clusters that they may reach. Absent means any.
     pub allowed_clusters: Option<Vec<String>>,

@@ -1,4 +1,7 @@
 //! Which group an object stands for, and with which credentials it is reached.
+//!
+//! The account, region, role, cluster and name go into `status.identity` before the group is created. Until a group may
+//! exist, the record follows the spec. From then on every call follows the record.
 
 use std::sync::Arc;
 

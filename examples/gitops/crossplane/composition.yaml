@@ -1,5 +1,6 @@
 # A WorkerPool is a node role and a NodeGroup that finds it by its controlling owner.
 # Needs Crossplane 2, function-patch-and-transform, provider-aws-iam 2 and rbac.yaml.
+# The NodeGroup goes into the composite's namespace. With `scope: Cluster` or a v1 XRD, set its namespace here.
 apiVersion: apiextensions.crossplane.io/v2
 kind: CompositeResourceDefinition
 metadata:

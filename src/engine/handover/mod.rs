@@ -1,5 +1,12 @@
 //! The reads behind a handover. The giver finds its heir and writes an offer into its own status; the heir reads that, and
 //! tags the groups. The offer and the delete are both writes to that status, so only one of them can stand.
+//!
+//! - The heir may be in any shard. Its adoption settings are not asked.
+//! - If the deletion had begun to drain, the nodes are opened again. Pods that have moved stay where they are.
+//! - If the heir goes before it has tagged anything, the deletion waits another poll interval and goes on.
+//! - If EKS is deleting one of a replacement's two groups, that ends first.
+//! - If the heir takes one group of two and is then removed by force, the other stays in AWS, with a Warning.
+//! - A template that no group runs yet is not handed over. It is deleted, or stays under `Orphan`.
 
 mod giver;
 mod heir;

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// As docs/recovery.md says, to another name, which changes the owner tag as another namespace does.
+/// As docs/ownership.md says, to another name, which changes the owner tag as another namespace does.
 fn move_midway(w: &World) {
     let mut spec = w.edit("workers", "deletionPolicy: Orphan")["spec"].clone();
     w.delete("workers");
