@@ -57,7 +57,10 @@ spec:
                     - Always
                   type: string
                 autoscalerHints:
-                  description: "Adds cluster-autoscaler's node-template tags for the labels and taints to the Auto Scaling groups."
+                  description: |-
+                    Adds the node-template tags with which cluster-autoscaler scales up from zero to the Auto Scaling groups: one
+                    for each label and taint. Where there is room, more follow for Windows, Neuron devices, ephemeral storage, the
+                    capacity type and the group's name. A tag that you write wins.
                   type: boolean
                 deletionPolicy:
                   description: Whether deleting this object deletes the group (Delete, the default) or leaves it (Orphan).
@@ -66,7 +69,9 @@ spec:
                     - Orphan
                   type: string
                 desiredSizePolicy:
-                  description: Whether desiredSize is held (Enforce, the default) or sent only when its value changes (OnChange).
+                  description: |-
+                    Whether desiredSize is held (Enforce, the default) or sent only when its value changes (OnChange). OnChange
+                    sends none on adoption. Under Enforce, the third correction in a row raises a SizeContested Warning.
                   enum:
                     - Enforce
                     - OnChange
@@ -86,7 +91,11 @@ spec:
                         - rule: "!(type(self) == string && !self.matches(r'^([1-9]\\d{0,8}|([1-9]\\d?|100)%)$'))"
                           message: "must be a number of nodes, 1 or more, or a percentage from 1% to 100%"
                     onTimeout:
-                      description: "What follows the timeout: Stall (the default) keeps trying, RollBack returns to the old group, and Force gives up the pods that are left."
+                      description: |-
+                        What follows the timeout: Stall (the default) keeps trying, RollBack returns to the old group, and Force gives
+                        up the pods that are left. RollBack also acts if the successor fails to create, or stays degraded or short of
+                        Ready nodes that long. With no group to return to, it is Stall. Force never goes on without a successor's
+                        capacity.
                       enum:
                         - Stall
                         - RollBack
@@ -100,7 +109,10 @@ spec:
                         - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
                           message: must be days, hours, minutes and seconds, such as 1h or 2d
                     timeout:
-                      description: "How long a batch may take, and how long a successor's nodes may take to be Ready. The default is 30m."
+                      description: |-
+                        How long a batch may take, and how long a successor's nodes may take to be Ready. The default is 30m. The clock
+                        stops during a pause, a Freeze or a wait for a turn, without the Update policy, and while the cluster cannot be
+                        reached. It runs while Paddock is down.
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
@@ -113,7 +125,11 @@ spec:
                   description: The group as EKS should have it. An absent field is not managed.
                   properties:
                     amiFamily:
-                      description: "The family within which the AMI type is inferred from the instance types: AL2023 (the default), AL2, Bottlerocket, or WindowsServer{2019,2022,2025}{Core,Full}. Immutable."
+                      description: |-
+                        The family within which the AMI type is inferred from the instance types: AL2023 (the default), AL2,
+                        Bottlerocket, or WindowsServer{2019,2022,2025}{Core,Full}. Immutable. One accelerated type selects the
+                        accelerated AMI. An inferred type never changes an existing group. A successor's is inferred again in the old
+                        family, and stays FIPS. With a custom image, this says what the image is built on.
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
@@ -127,7 +143,9 @@ spec:
                         - rule: "!(!self.contains('$(') && !self.matches(r'^(CUSTOM|[A-Z][A-Z0-9]*_\\w+)$'))"
                           message: "must be an EKS AMI type, such as AL2023_x86_64_STANDARD; a family goes in amiFamily, and an AMI's ID in launchTemplate.data.imageId"
                     autoScalingGroupTags:
-                      description: "AWS tags on the group's Auto Scaling groups. Tags that others set stay."
+                      description: |-
+                        AWS tags on the group's Auto Scaling groups. Tags that others set stay. There is room for 45 with the hints, or
+                        44 with drain. If they do not fit, none is written. Keys that start with aws: or eks: are refused.
                       items:
                         properties:
                           key:
@@ -225,7 +243,7 @@ spec:
                             type: string
                           type: array
                         matchControllerRef:
-                          description: The object must have the same controlling owner as this one.
+                          description: The object must have the same controlling owner as this one. Without an owner, nothing matches.
                           type: boolean
                         matchExpressions:
                           description: "Requirements that the object's labels must meet."
@@ -326,13 +344,17 @@ spec:
                         - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^[1-9]\\d{0,8}$')) && int(self) >= 1 && int(self) <= 2147483647))"
                           message: must be a whole number, 1 or more
                     forceUpdateVersion:
-                      description: Lets a roll evict pods that a PodDisruptionBudget protects.
+                      description: Lets a roll evict pods that a PodDisruptionBudget protects. It starts no roll by itself.
                       type: boolean
                     instanceTypeSelector:
-                      description: Chooses the instance types by their shape, in place of instanceTypes. They are pinned once the group exists.
+                      description: |-
+                        Chooses the instance types by their shape, in place of instanceTypes. They are pinned once the group exists. The
+                        newest types without local disks or faster networks come first. Prices are not read.
                       properties:
                         allow:
-                          description: "Only types that match one of these patterns, such as m7*. One that matches only burstable, metal, accelerated or older types asks for those."
+                          description: |-
+                            Only types that match one of these patterns, such as m7*. Burstable, metal, accelerated and previous-generation
+                            types are left out, unless a pattern matches nothing else.
                           items:
                             type: string
                             maxLength: 1024
@@ -380,7 +402,7 @@ spec:
                             - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^[1-9]\\d{0,8}$')) && int(self) >= 1 && int(self) <= 20))"
                               message: must be a whole number from 1 to 20
                         memoryGiB:
-                          description: "The memory in GiB. Write a fraction in quotes, such as \"0.5\"."
+                          description: "The exact memory in GiB. Required. Write a fraction in quotes, such as \"0.5\"."
                           x-kubernetes-int-or-string: true
                           minimum: -2147483648
                           maximum: 2147483647
@@ -391,7 +413,7 @@ spec:
                             - rule: "!((type(self) == int || !self.contains('$(')) && type(self) == int && self < 1)"
                               message: "must be a number of GiB above 0, such as 16 or \"0.5\""
                         vCpus:
-                          description: The number of vCPUs.
+                          description: The exact number of vCPUs. Required.
                           x-kubernetes-int-or-string: true
                           minimum: -2147483648
                           maximum: 2147483647
@@ -427,7 +449,9 @@ spec:
                         x-kubernetes-validations:
                           - rule: "!(!self.contains('$(') && !self.matches(r'^[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?$'))"
                             message: "must be 1 to 63 letters, digits, -, _ and ., starting and ending with a letter or digit; in place of an empty value, which EKS refuses, write \"true\""
-                      description: Kubernetes labels for the nodes, as a map. When present, the group has exactly these.
+                      description: |-
+                        Kubernetes labels for the nodes, as a map. When present, the group has exactly these. Keys that start with
+                        kubernetes.io/, k8s.io/, eks.amazonaws.com/ or node-role.kubernetes.io/ are refused.
                       type: object
                       maxProperties: 128
                       x-kubernetes-validations:
@@ -681,7 +705,10 @@ spec:
                               description: "False leaves out the cluster's security group where others are named."
                               type: boolean
                             instanceMarketOptions:
-                              description: The market for capacity blocks. For spot nodes, set capacityType instead.
+                              description: |-
+                                The market for capacity blocks. For spot nodes, set capacityType instead. A block also needs capacityType
+                                CAPACITY_BLOCK, its reservation's ID and exactly one instance type. Changing that type rolls the nodes. Scale
+                                the group to 0 before any roll.
                               properties:
                                 marketType:
                                   description: capacity-block.
@@ -694,14 +721,18 @@ spec:
                                       message: "is refused by EKS in a template: set forProvider.capacityType to SPOT instead"
                               type: object
                             instanceType:
-                              description: The one instance type, in place of instanceTypes. A change rolls the nodes, where a change of instanceTypes replaces the group.
+                              description: |-
+                                The one instance type, in place of instanceTypes. A change rolls the nodes, where a change of instanceTypes
+                                replaces the group. It cannot be taken out again.
                               type: string
                               maxLength: 1024
                               x-kubernetes-validations:
                                 - rule: "!(!self.contains('$(') && !self.matches(r'^[a-z][a-z0-9-]*\\.[a-z0-9-]+$'))"
                                   message: must be one instance type, such as m7g.large
                             joinCluster:
-                              description: Adds the user data with which a custom AL2023 or Bottlerocket image joins the cluster.
+                              description: |-
+                                Adds the user data with which a custom AL2023 or Bottlerocket image joins the cluster. Your own settings win.
+                                Without amiFamily, the image is taken for AL2023, with a warning.
                               type: boolean
                             kernelId:
                               description: The kernel of a paravirtual image.
@@ -1083,7 +1114,7 @@ spec:
                                     type: string
                                   type: array
                                 matchControllerRef:
-                                  description: The object must have the same controlling owner as this one.
+                                  description: The object must have the same controlling owner as this one. Without an owner, nothing matches.
                                   type: boolean
                                 matchExpressions:
                                   description: "Requirements that the object's labels must meet."
@@ -1175,7 +1206,7 @@ spec:
                                   message: "is for subnets only: leave it out"
                                   fieldPath: ".availabilityZones"
                             securityGroupIds:
-                              description: "Security groups for the nodes, beside the cluster's own."
+                              description: "Security groups for the nodes, beside the cluster's own. With networkInterfaces, they go on every interface."
                               items:
                                 type: string
                                 maxLength: 1024
@@ -1218,7 +1249,9 @@ spec:
                                 x-kubernetes-validations:
                                   - rule: "!(!self.contains('$(') && size(self) > 256)"
                                     message: must be at most 256 characters
-                              description: AWS tags for the instances, their volumes and network interfaces, and the template itself, as a map.
+                              description: |-
+                                AWS tags for the instances, their volumes and network interfaces, and the template itself, as a map. An instance
+                                has room for 45. An adopted template keeps its own value of a tag, such as Name.
                               type: object
                               x-kubernetes-validations:
                                 - rule: "!(size(self) > 50)"
@@ -1234,13 +1267,15 @@ spec:
                                   messageExpression: "\"\\\"%s\\\" is too long a key: write one of 1 to 128 characters\".format([self.filter(key, !key.contains('$(') && size(key) > 128)[0]])"
                               maxProperties: 128
                             userData:
-                              description: Plain text, taken as it is and wrapped as the AMI family needs.
+                              description: |-
+                                Plain text, taken as it is and wrapped as the AMI family needs. A lone text that is MIME, TOML or in powershell
+                                tags is not wrapped again. On Amazon Linux, commands without #! run in bash. The limit is 16 KiB once wrapped.
                               type: string
                               x-kubernetes-validations:
                                 - rule: "!(size(self) > 16384)"
                                   message: "must fit in EC2's 16 KiB: have a short script fetch the rest"
                             userDataParts:
-                              description: Several such texts, such as a NodeConfig and a script, which Paddock joins.
+                              description: Up to 32 such texts, such as a NodeConfig and a script, which Paddock joins in order.
                               items:
                                 type: string
                               type: array
@@ -1312,7 +1347,7 @@ spec:
                                 type: string
                               type: array
                             matchControllerRef:
-                              description: The object must have the same controlling owner as this one.
+                              description: The object must have the same controlling owner as this one. Without an owner, nothing matches.
                               type: boolean
                             matchExpressions:
                               description: "Requirements that the object's labels must meet."
@@ -1411,7 +1446,9 @@ spec:
                             - rule: "!(!self.contains('$(') && !self.matches(r'^[\\w()./-]{3,128}$'))"
                               message: must be 3 to 128 letters, digits and ().-/_
                         version:
-                          description: A version number, or $Latest or $Default to follow. A change rolls the nodes.
+                          description: |-
+                            A version number, or $Latest or $Default to follow. A change rolls the nodes. Without it, a new group starts
+                            with the default version and stays on it.
                           x-kubernetes-int-or-string: true
                           minimum: -2147483648
                           maximum: 2147483647
@@ -1527,7 +1564,9 @@ spec:
                           message: "cannot be set beside maxParallelNodesRepairedCount: keep one of the two"
                           fieldPath: ".maxParallelNodesRepairedPercentage"
                     nodeRoleArn:
-                      description: "The ARN of the nodes' IAM role. Needed only to create the group. Immutable."
+                      description: |-
+                        The ARN of the nodes' IAM role. Needed only to create the group. Immutable. It is the same with or without its
+                        path.
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
@@ -1578,7 +1617,7 @@ spec:
                             type: string
                           type: array
                         matchControllerRef:
-                          description: The object must have the same controlling owner as this one.
+                          description: The object must have the same controlling owner as this one. Without an owner, nothing matches.
                           type: boolean
                         matchExpressions:
                           description: "Requirements that the object's labels must meet."
@@ -1677,7 +1716,9 @@ spec:
                         - rule: "!(!self.matches(r'^[a-z]+(-[a-z]+)+-\\d+$'))"
                           message: must be the plain name of a region, such as eu-north-1, with no zone letter and no placeholder
                     releaseVersion:
-                      description: The AMI release, such as 1.33.0-20250704. A change rolls the nodes.
+                      description: |-
+                        The AMI release, such as 1.33.0-20250704. A change rolls the nodes. It does not set the Kubernetes version, so
+                        write both to change the minor.
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
@@ -1741,7 +1782,7 @@ spec:
                                 type: string
                               type: array
                             matchControllerRef:
-                              description: The object must have the same controlling owner as this one.
+                              description: The object must have the same controlling owner as this one. Without an owner, nothing matches.
                               type: boolean
                             matchExpressions:
                               description: "Requirements that the object's labels must meet."
@@ -1848,7 +1889,7 @@ spec:
                         - rule: "!(!(has(self.ec2SshKey)))"
                           message: "needs ec2SshKey; for no SSH, leave remoteAccess out"
                     scalingConfig:
-                      description: "The group's size and its bounds."
+                      description: "The group's size and its bounds. Without it, a create takes EKS's defaults."
                       properties:
                         desiredSize:
                           description: "The number of nodes. Leave it out when an autoscaler owns the size: the group then starts at minSize."
@@ -1860,7 +1901,7 @@ spec:
                             - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^\\d{1,9}$')) && int(self) >= 0 && int(self) <= 2147483647))"
                               message: must be a whole number, 0 or more
                         maxSize:
-                          description: "The most nodes; at least 1."
+                          description: "The most nodes; at least 1. A create defaults it to the size or 2, whichever is more."
                           x-kubernetes-int-or-string: true
                           minimum: -2147483648
                           maximum: 2147483647
@@ -1869,7 +1910,7 @@ spec:
                             - rule: "!((type(self) == int || !self.contains('$(')) && !((type(self) == int || self.matches(r'^[1-9]\\d{0,8}$')) && int(self) >= 1 && int(self) <= 2147483647))"
                               message: must be a whole number, 1 or more
                         minSize:
-                          description: The fewest nodes.
+                          description: The fewest nodes. A create defaults it to 1, or to 0 for a desiredSize of 0.
                           x-kubernetes-int-or-string: true
                           minimum: -2147483648
                           maximum: 2147483647
@@ -1944,7 +1985,7 @@ spec:
                               message: "would keep no subnet: name a zone, or leave the field out"
                           maxItems: 64
                         matchControllerRef:
-                          description: The object must have the same controlling owner as this one.
+                          description: The object must have the same controlling owner as this one. Without an owner, nothing matches.
                           type: boolean
                         matchExpressions:
                           description: "Requirements that the object's labels must meet."
@@ -2065,7 +2106,9 @@ spec:
                         x-kubernetes-validations:
                           - rule: "!(!self.contains('$(') && size(self) > 256)"
                             message: must be at most 256 characters
-                      description: AWS tags on the node group itself, as a map. Tags that others set stay.
+                      description: |-
+                        AWS tags on the node group itself, as a map. Tags that others set stay. Keys that start with aws: are
+                        refused, and never touched. Paddock's own, such as paddock.dev/owner, are refused too.
                       type: object
                       x-kubernetes-validations:
                         - rule: "!(size(self) > 49)"
@@ -2157,7 +2200,9 @@ spec:
                           message: "cannot be set beside maxUnavailable: keep one of the two"
                           fieldPath: ".maxUnavailablePercentage"
                     version:
-                      description: "The Kubernetes version, in quotes, such as \"1.33\". A change rolls the nodes."
+                      description: |-
+                        The Kubernetes version, in quotes, such as "1.33". A change rolls the nodes. A version above the control plane's
+                        waits for it. Without releaseVersion, a new version takes the newest release.
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
@@ -2301,7 +2346,9 @@ spec:
                   items:
                     properties:
                       default:
-                        description: "The value where the source does not exist; never where it could not be read, or once had a value."
+                        description: |-
+                          The value where the source does not exist; never where it could not be read, or once had a value. A missing key
+                          or field counts as a missing source.
                         x-kubernetes-int-or-string: true
                         minimum: -2147483648
                         maximum: 2147483647
@@ -2315,10 +2362,12 @@ spec:
                           - rule: "!(self.matches(r'^(aws|cluster)\\.'))"
                             message: "is kept for built-in parameters: choose another name"
                       optional:
-                        description: With no value, drops the field, element or map entry that uses it, rather than waiting.
+                        description: |-
+                          With no value, drops the field, element or map entry that uses it, rather than waiting. A block that needs the
+                          field goes too: a taint, remoteAccess or launchTemplate.
                         type: boolean
                       transforms:
-                        description: Steps applied to the value in order.
+                        description: Steps applied in order to the value, or to the default.
                         items:
                           properties:
                             join:
@@ -2327,7 +2376,7 @@ spec:
                             map:
                               additionalProperties:
                                 type: string
-                              description: Replaces the value by its entry in this map.
+                              description: Replaces the value, or each element of a list, by its entry in this map. A missing entry is InvalidSpec.
                               type: object
                             select:
                               description: Takes this element of a list, counting from 0.
@@ -2339,7 +2388,9 @@ spec:
                                 - rule: "!(self < 0)"
                                   message: must be a position in the list, counting from 0
                             split:
-                              description: Splits text into a list at this separator.
+                              description: |-
+                                Splits text into a list at this separator. Spaces around each element are removed. Empty text gives an empty
+                                list.
                               type: string
                               x-kubernetes-validations:
                                 - rule: "!(size(self) == 0)"
@@ -2409,7 +2460,9 @@ spec:
                               - name
                             type: object
                           objectFieldRef:
-                            description: A field of an object of a referenceable kind, in this namespace or cluster-scoped.
+                            description: |-
+                              A field of an object of a referenceable kind, in this namespace or cluster-scoped. It may hold text, a number or
+                              a list of those.
                             properties:
                               apiVersion:
                                 description: "The object's group and version, such as ec2.aws.upbound.io/v1beta1."
@@ -2442,7 +2495,7 @@ spec:
                               - name
                             type: object
                           ssmParameter:
-                            description: "An SSM parameter; never a SecureString."
+                            description: "An SSM String, or a StringList as a list; never a SecureString."
                             properties:
                               name:
                                 description: Its name in AWS, which may use earlier parameters.
@@ -2493,10 +2546,15 @@ spec:
                     - CreateThenWait
                   type: string
                 upgrade:
-                  description: Which upgrades happen unasked, how, and when nodes may roll.
+                  description: |-
+                    Which upgrades happen unasked, how, and when nodes may roll. Durations are days, hours, minutes and seconds,
+                    such as 14d or 1h30m.
                   properties:
                     minReleaseAge:
-                      description: How old a recommended release must be before Latest takes it, such as 72h or 3d.
+                      description: |-
+                        How old a recommended release must be before Latest takes it, such as 72h or 3d. It counts from the last change
+                        of AWS's SSM parameter. A release that AWS replaces sooner is never taken. FollowCluster waits for it too. A new
+                        group, or a written version, takes the newest release whatever its age.
                       type: string
                       maxLength: 1024
                       x-kubernetes-validations:
@@ -2510,7 +2568,10 @@ spec:
                         - rule: "!(!self.matches(r'^([0-9]{1,4}d([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}h([0-9]{1,5}m)?([0-9]{1,5}s)?|[0-9]{1,5}m([0-9]{1,5}s)?|[0-9]{1,7}s)$'))"
                           message: must be days, hours and minutes, such as 7d or 36h
                     release:
-                      description: Manual (the default), or Latest to follow the release that AWS recommends. A written forProvider.releaseVersion beats it.
+                      description: |-
+                        Manual (the default), or Latest to follow the release that AWS recommends. A written forProvider.releaseVersion
+                        beats it. It serves Amazon Linux, Bottlerocket and Windows. If EKS refuses the release, Paddock tries once
+                        without it and then asks daily, or every ten minutes in a RolloutPlan.
                       enum:
                         - Manual
                         - Latest
@@ -2529,7 +2590,9 @@ spec:
                         - BlueGreen
                       type: string
                     version:
-                      description: Manual (the default), or FollowCluster to follow the control plane. A written forProvider.version beats it.
+                      description: |-
+                        Manual (the default), or FollowCluster to follow the control plane. A written forProvider.version beats it. A
+                        written Amazon Linux or Windows releaseVersion stalls it once the control plane moves on.
                       enum:
                         - Manual
                         - FollowCluster
@@ -2539,7 +2602,7 @@ spec:
                       items:
                         properties:
                           days:
-                            description: The days on which the window opens. Without any, every day.
+                            description: The days on which the window opens. Without any, every day. It may run past midnight.
                             items:
                               enum:
                                 - Mon
@@ -2552,7 +2615,7 @@ spec:
                               type: string
                             type: array
                           duration:
-                            description: "How long it stays open, such as 4h or 1h30m; at most 168h."
+                            description: "How long it stays open, such as 4h or 1h30m; at most 168h. It keeps that length when the clocks change."
                             type: string
                             maxLength: 1024
                             x-kubernetes-validations:
@@ -3717,7 +3780,7 @@ spec:
                               - Waiting
                             type: string
                           value:
-                            description: "Its last known value; a list is shown with commas. Left out where only user data uses it."
+                            description: "Its last known value, cut to 256 characters; a list is shown with commas. Left out where only user data uses it."
                             type: string
                         required:
                           - from
@@ -3781,7 +3844,9 @@ spec:
                       type: array
                   type: object
                 rollout:
-                  description: "The group's place among those of its cluster that roll nodes."
+                  description: |-
+                    The group's place among those of its cluster that roll nodes. A group holds a turn while it rolls, waits to
+                    retry a roll, or works on a replacement. It holds none while it soaks or waits for a person.
                   properties:
                     since:
                       description: Since when. Waiting groups are served in this order.
@@ -4238,10 +4303,12 @@ spec:
                     - type
                   type: object
                 upgrade:
-                  description: How far the group is behind its control plane and the newest release.
+                  description: How far the group is behind its control plane and the newest release. What the role may not read is absent.
                   properties:
                     behindSince:
-                      description: Since when the group is known to lack one of the two. Absent while it has both.
+                      description: |-
+                        Since when the group is known to lack one of the two. Absent while it has both. It counts from when AWS
+                        published the release, or Paddock first saw the version. A roll starts it again.
                       type: string
                     clusterVersion:
                       description: The version of the control plane.

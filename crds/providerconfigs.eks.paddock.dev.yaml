@@ -43,7 +43,9 @@ spec:
                   x-kubernetes-list-type: atomic
                   maxItems: 1024
                 allowedNamespaces:
-                  description: "The namespaces whose NodeGroups may use this, or \"*\" for all."
+                  description: |-
+                    The namespaces whose NodeGroups may use this, or "*" for all. In a namespace that is taken out, groups can
+                    still be observed and deleted, but not changed.
                   items:
                     type: string
                     maxLength: 1024

@@ -67,7 +67,10 @@ spec:
                         type: array
                         maxItems: 256
                       maxConcurrent:
-                        description: The most groups of the stage that roll or are replaced at once, over all clusters. A failed roll keeps its place. Without it, any number.
+                        description: |-
+                          The most groups of the stage that roll or are replaced at once, over all clusters. A failed roll keeps its
+                          place. Without it, any number. A replacement keeps its place until the old group is gone. Groups go in the order
+                          in which they asked.
                         format: int32
                         type: integer
                         minimum: -2147483648
@@ -160,7 +163,9 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       soak:
-                        description: How long its groups must run a release, healthy, before the next stage is offered it, such as 24h or 7d. The default is 0s.
+                        description: |-
+                          How long its groups must run a release, healthy, before the next stage is offered it, such as 24h or 7d. The
+                          default is 0s. A group's soak starts again when it is degraded, paused or rolled, and when it first gets nodes.
                         type: string
                         maxLength: 32
                         x-kubernetes-validations:

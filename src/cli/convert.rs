@@ -20,10 +20,12 @@ pub struct Args {
     /// Files, folders, or - for standard input
     #[arg(value_name = "PATH", required_unless_present = "stack")]
     paths: Vec<PathBuf>,
-    /// A deployed CloudFormation stack that gives the parameters and physical names, and without PATH the template
+    /// A deployed stack that gives parameters and physical names, and without PATH the template
     #[arg(long, value_name = "NAME")]
     stack: Option<String>,
-    /// The region of groups whose source names none, and of the stack [default for a stack: AWS_REGION, or the profile's]
+    /// The region of groups whose source names none, and of the stack
+    ///
+    /// The default for a stack is AWS_REGION, or the profile's.
     #[arg(long, value_name = "NAME")]
     region: Option<String>,
     /// The ProviderConfig of groups whose source names none
@@ -39,7 +41,7 @@ pub struct Args {
 /// What `convert` and `diff` may be told beside their files.
 #[derive(clap::Args)]
 pub struct Values {
-    /// The value of a template parameter, a logical ID, an attribute (Role.Arn) or a shell variable; may be repeated
+    /// The value of a template parameter, logical ID, attribute or variable; may be repeated
     #[arg(long = "parameter", short, value_name = "NAME=VALUE", value_parser = name_and_value)]
     parameters: Vec<(String, String)>,
     /// The namespace of objects whose source names none

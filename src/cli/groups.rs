@@ -35,7 +35,7 @@ pub struct Selection {
     /// With --all or --selector, look in every namespace
     #[arg(long, short = 'A', conflicts_with_all = ["namespace", "names"])]
     all_namespaces: bool,
-    /// The kubeconfig's context of the cluster where the controller runs [default: the current one]
+    /// The kubeconfig's context of the controller's cluster [default: the current one]
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
 }

@@ -22,7 +22,7 @@ pub struct Args {
     /// Every cluster of the account and region; objects are named CLUSTER.GROUP
     #[arg(long, group = "which")]
     all_clusters: bool,
-    /// Only this node group, in each cluster that has it, or CLUSTER:NAME; may be repeated [default: all]
+    /// Only this group, in each cluster that has it, or CLUSTER:NAME; may be repeated
     #[arg(long = "node-group", value_name = "NAME")]
     node_groups: Vec<String>,
     /// The clusters' region [default: AWS_REGION, or the profile's]
@@ -34,7 +34,7 @@ pub struct Args {
     /// The ProviderConfig to write into the manifests
     #[arg(long, value_name = "NAME", value_parser = object_name)]
     provider_config: Option<String>,
-    /// Write each launch template's content as launchTemplate.data, so that Paddock adopts the template too
+    /// Write each launch template's content as launchTemplate.data, so that it is adopted too
     #[arg(long)]
     own_launch_templates: bool,
     #[command(flatten)]

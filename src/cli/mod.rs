@@ -1,4 +1,4 @@
-//! The command line: one file per subcommand.
+//! The command line: one file per subcommand. `help/` has the text that `--help` adds to `-h`, in 100 columns.
 
 mod convert;
 mod crds;
@@ -23,7 +23,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// A Kubernetes controller for Amazon EKS managed node groups, and the tools around it.
 #[derive(Parser)]
-#[command(name = "paddock", version)]
+#[command(name = "paddock", version, after_long_help = include_str!("help/paddock.txt"))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -32,26 +32,36 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the controller
+    #[command(after_long_help = include_str!("help/run.txt"))]
     Run(run::Args),
     /// Print the CustomResourceDefinitions
+    #[command(after_long_help = include_str!("help/crds.txt"))]
     Crds,
     /// Print a JSON Schema of Paddock's kinds, for editors and kubeconform
+    #[command(after_long_help = include_str!("help/schema.txt"))]
     Schema,
     /// Check manifests offline for what the API server or the controller would refuse
+    #[command(after_long_help = include_str!("help/validate.txt"))]
     Validate(validate::Args),
     /// Say what applying manifests would do in AWS, writing nothing
+    #[command(after_long_help = include_str!("help/plan.txt"))]
     Plan(plan::Args),
     /// Show each group's version and release, how far it is behind, and what it waits for
+    #[command(after_long_help = include_str!("help/status.txt"))]
     Status(status::Args),
     /// Wait until the spec is what runs, or a group stalls
+    #[command(after_long_help = include_str!("help/wait.txt"))]
     Wait(wait::Args),
     #[command(flatten)]
     Verb(verbs::Command),
     /// Compare the node groups of two files by meaning, offline
+    #[command(after_long_help = include_str!("help/diff.txt"))]
     Diff(diff::Args),
-    /// Turn CloudFormation, eksctl, Crossplane, ACK or Cluster API node groups into NodeGroups
+    /// Make NodeGroups from Terraform, CloudFormation, eksctl, Crossplane, ACK, Cluster API
+    #[command(after_long_help = include_str!("help/convert.txt"))]
     Convert(convert::Args),
     /// Turn the live node groups of clusters into NodeGroups that adopt them unchanged
+    #[command(after_long_help = include_str!("help/import.txt"))]
     Import(import::Args),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },

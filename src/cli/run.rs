@@ -14,10 +14,6 @@ use super::output::Format;
 use crate::controller::{Controller, Options};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "The cluster comes from KUBECONFIG, or from the pod's service account. AWS credentials and the \
-                        default region come from the SDK's usual settings, such as AWS_PROFILE and AWS_REGION."
-)]
 pub struct Args {
     #[command(flatten)]
     options: Options,
@@ -27,6 +23,8 @@ pub struct Args {
     log_format: Format,
 
     /// The least severe lines that are logged; debug adds one for each pass
+    ///
+    /// Libraries do not log at any level.
     #[arg(long, env = "PADDOCK_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
     log_level: Level,
 }

@@ -17,9 +17,9 @@ pub struct Options {
     #[arg(long, env = "PADDOCK_LISTEN", value_name = "IP:PORT", default_value = "0.0.0.0:8080")]
     pub listen: SocketAddr,
 
-    /// How often each settled group is compared with AWS, such as 30s or 5m
+    /// How often each settled group is compared with AWS, from 10ms to 24h
     ///
-    /// Groups in transition are looked at sooner. Polls stretch so as to use at most 80% of the rate limit.
+    /// Groups in transition are looked at sooner. Polls use at most 80% of the rate limit.
     #[arg(long, env = "PADDOCK_POLL_INTERVAL", value_name = "TIME", default_value = "1m", value_parser = poll_interval)]
     pub poll_interval: Duration,
 
@@ -27,22 +27,28 @@ pub struct Options {
     #[arg(long, env = "PADDOCK_AWS_RATE_LIMIT", value_name = "N", default_value = "10", value_parser = rate_limit)]
     pub aws_rate_limit: f64,
 
-    /// The most NodeGroups that are worked on at once; a namespace, or an account and region, gets at most three quarters
+    /// The most NodeGroups that are worked on at once
+    ///
+    /// A namespace, or an account and region, gets at most three quarters.
     #[arg(long, env = "PADDOCK_CONCURRENCY", value_name = "N", default_value = "32")]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     pub concurrency: u16,
 
     /// The most groups of one cluster that roll their nodes at once; 0 holds every roll
+    ///
+    /// Each shard counts its own groups.
     #[arg(long, env = "PADDOCK_MAX_CONCURRENT_ROLLOUTS", value_name = "N", default_value = "3")]
     pub max_concurrent_rollouts: usize,
 
-    /// Names this installation in the owner tag of its groups [default: the UID of the namespace kube-system]
+    /// Names this installation in the owner tag [default: the UID of the namespace kube-system]
     ///
-    /// Set it if the management cluster may be rebuilt: a controller with the same ID finds its groups again.
+    /// Set it if the management cluster may be rebuilt: the same ID finds its groups again.
+    ///
+    /// It has 1 to 64 ASCII letters, digits or + - = . _ : @
     #[arg(long, env = "PADDOCK_INSTALLATION_ID", value_name = "ID", value_parser = installation_id)]
     pub installation_id: Option<String>,
 
-    /// Never lend the controller's own AWS credentials to a NodeGroup that has no providerConfigRef
+    /// Never lend the controller's own AWS credentials to a NodeGroup without providerConfigRef
     #[arg(long, env = "PADDOCK_REQUIRE_PROVIDER_CONFIG", value_parser = BoolishValueParser::new())]
     pub require_provider_config: bool,
 
@@ -62,7 +68,7 @@ pub struct Options {
     #[arg(long, env = "PADDOCK_LEADER_ELECT", value_parser = BoolishValueParser::new())]
     pub leader_elect: bool,
 
-    /// The Lease's name [default: paddock, with a suffix for each --namespace and --watch-selector]
+    /// The Lease's name [default: paddock, with a suffix for --namespace and --watch-selector]
     #[arg(long, env = "PADDOCK_LEASE_NAME", value_name = "NAME", value_parser = object_name)]
     lease_name: Option<String>,
 

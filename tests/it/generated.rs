@@ -1,6 +1,8 @@
 //! Files that are generated from the code are up to date. `PADDOCK_BLESS=1 cargo test` rewrites them.
 
 mod api_reference;
+mod cli_reference;
+mod refusals;
 
 use std::process::Command;
 use std::{env, fs};
@@ -13,6 +15,19 @@ pub fn assert_current(path: &str, wanted: &str) {
         fs::write(&file, wanted).unwrap();
     }
     assert!(fs::read_to_string(file).unwrap() == wanted, "{path} is stale: run `PADDOCK_BLESS=1 cargo test`");
+}
+
+/// What is written by hand at the top of a page, up to and with `mark`.
+fn head(path: &str, mark: &str) -> String {
+    fs::read_to_string(repository().join(path)).unwrap().split_once(mark).unwrap().0.to_owned() + mark
+}
+
+/// Text that Markdown leaves as it is.
+fn plain(text: &str) -> String {
+    let escape = |part: &str| part.replace('*', r"\*").replace('$', r"\$").replace('<', r"\<");
+    let parts =
+        text.split('`').enumerate().map(|(index, part)| if index % 2 == 0 { escape(part) } else { part.into() });
+    parts.collect::<Vec<_>>().join("`").replace('|', r"\|")
 }
 
 fn printed_crds() -> String {

@@ -36,22 +36,28 @@ pub struct Args {
     /// Files, folders, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The namespace of objects that name none, and the only one that --prune looks in [default: the context's]
+    /// The namespace of objects that name none [default: the context's]
+    ///
+    /// If it is given, --prune looks only there.
     #[arg(long, short, value_name = "NAME", value_parser = object_name)]
     namespace: Option<String>,
     /// Also show stored NodeGroups that the files no longer hold, as deletions
     #[arg(long, conflicts_with = "no_kubernetes")]
     prune: bool,
-    /// Prune the NodeGroups with these labels, in any namespace or in --namespace [default: all in the files' namespaces]
+    /// Prune the NodeGroups with these labels, in any namespace or in --namespace
+    ///
+    /// With neither flag, --prune looks at all NodeGroups in the namespaces that the files name.
     #[arg(long, short = 'l', value_name = "SELECTOR", requires = "prune", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     selector: Option<String>,
-    /// The kubeconfig's context of the cluster where the controller runs [default: the current one]
+    /// The kubeconfig's context of the controller's cluster [default: the current one]
     #[arg(long, value_name = "NAME", conflicts_with = "no_kubernetes")]
     context: Option<String>,
     /// Plan from the files and AWS alone, even if there is a kubeconfig
     #[arg(long)]
     no_kubernetes: bool,
     /// The controller's flag of this name [default: read from Kubernetes]
+    ///
+    /// It is read from a stored object's group, or else it is the UID of kube-system.
     #[arg(long, env = "PADDOCK_INSTALLATION_ID", value_name = "ID", value_parser = installation_id)]
     installation_id: Option<String>,
     /// The controller's flag of this name

@@ -35,7 +35,7 @@ pub struct Args {
     /// Show only the groups that lack their cluster's version or the newest release
     #[arg(long)]
     behind: bool,
-    /// The kubeconfig's context of the cluster where the controller runs [default: the current one]
+    /// The kubeconfig's context of the controller's cluster [default: the current one]
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
     /// The form of the result

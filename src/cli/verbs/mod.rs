@@ -27,29 +27,40 @@ const FIELD_MANAGER: &str = "paddock-cli";
 /// Each status write between the read and the write costs one.
 const MOST_TRIES: usize = 20;
 
+const LIKE_PAUSE: &str = "`paddock pause --help` has the access that all verbs need, and their exit codes.";
+const ORPHAN: &str = "It sets deletionPolicy: Orphan. It exits 1 if the group's delete has already been sent.";
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Stop all work on groups, their deletion too
+    #[command(after_long_help = include_str!("../help/pause.txt"))]
     Pause(Args),
-    /// Lift a pause
+    /// Lift a pause, also one by crossplane.io/paused
+    #[command(after_long_help = LIKE_PAUSE)]
     Resume(Args),
     /// Let a replacement delete its old group, or end its soak
+    #[command(after_long_help = LIKE_PAUSE)]
     Approve(Args),
     /// Try again now whatever has stalled
+    #[command(after_long_help = LIKE_PAUSE)]
     Retry(Args),
     /// Treat the maintenance windows as open for a while
+    #[command(after_long_help = LIKE_PAUSE)]
     RollNow {
         #[command(flatten)]
         args: Args,
-        /// For how long
+        /// For how long, from 1s to 365d
         #[arg(long = "for", value_name = "DURATION", default_value = "4h", value_parser = opening)]
         duration: SignedDuration,
     },
-    /// Go back from a replacement's successor to the old group
+    /// Go back from a successor to the old group, until that group's delete is sent
+    #[command(after_long_help = LIKE_PAUSE)]
     RollBack(Args),
-    /// Take nodes away without draining them, once
+    /// Skip the drain that is due, or else the next one; pods go with their nodes
+    #[command(after_long_help = LIKE_PAUSE)]
     SkipDrain(Args),
     /// Keep the nodes when the object is deleted, also if it is being deleted now
+    #[command(after_long_help = format!("{ORPHAN}\n\n{LIKE_PAUSE}"))]
     Orphan {
         #[command(flatten)]
         args: Args,

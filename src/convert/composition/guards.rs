@@ -4,6 +4,10 @@
 //! the old object, which goes on managing the group. One that is renamed has the old object deleted, and the group with
 //! it. So the name is kept, and these patches fail while the switch is not safe. A failed patch stops the pipeline
 //! before Crossplane writes or deletes anything.
+//!
+//! The first patch fails while a composite that had an old NodeGroup lacks the annotation with the group's name, which
+//! Crossplane usually generated. The second fails while the old object exists. The last copies the annotation to the
+//! NodeGroup. Without them, a cluster-scoped composite also fails for good, on a NodeGroup with no namespace.
 
 use serde_json::{Value as Json, json};
 

@@ -60,7 +60,7 @@ fn complete_groups(ran: &Ran) -> impl Iterator<Item = Value> {
 }
 
 #[test]
-#[ignore = "slow: see docs/development.md"]
+#[ignore = "slow: see CONTRIBUTING.md"]
 fn every_file_converts_or_says_why_not_and_what_is_complete_is_valid() {
     let Some(root) = corpus("") else { return };
     let mut counts = BTreeMap::new();

@@ -29,7 +29,7 @@ fn missed(source: &Value, write: impl Fn(&Value) -> String) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "slow: see docs/development.md"]
+#[ignore = "slow: see CONTRIBUTING.md"]
 fn no_field_of_a_file_changes_unseen() {
     let sources = include_str!("sources/every-field.yaml").documents();
     assert_eq!(sources.len(), 6);

@@ -1,26 +1,26 @@
-//! The tables of `docs/api.md`.
+//! The tables of `docs/api.md`. That of the effects stands above the mark, and is `src/model/field_docs.rs`'s.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
-use std::fs;
 
-use super::{assert_current, schemas};
+use super::{assert_current, head, plain, refusals, schemas};
 use crate::support::*;
 
 const MARK: &str = "<!-- The rest is generated from the CRDs: PADDOCK_BLESS=1 cargo test -->\n";
 
 #[test]
 fn the_api_reference_describes_every_field() {
-    let page = fs::read_to_string(repository().join("docs/api.md")).unwrap();
-    let mut page = Page { text: page.split_once(MARK).unwrap().0.to_owned() + MARK, shapes: HashMap::new() };
+    let mut page = Page { text: head("docs/api.md", MARK), shapes: HashMap::new() };
+    let mut refused = refusals::HEAD.to_owned();
     for (kind, schema) in ["NodeGroup", "ProviderConfig", "RolloutPlan", "Freeze"].into_iter().zip(schemas()) {
         write!(page.text, "\n## {kind}\n\n{}\n", schema["description"].text()).unwrap();
         page.shapes.clear();
         for part in ["spec", "status"].into_iter().filter(|part| schema["properties"].get(part).is_some()) {
             page.block(kind, part, &schema["properties"][part]);
         }
+        refused += &refusals::table(kind, &schema["properties"]["spec"]);
     }
-    assert_current("docs/api.md", &page.text);
+    assert_current("docs/api.md", &(page.text + &refused));
 }
 
 struct Page {
@@ -74,12 +74,4 @@ fn shape(block: &Value) -> String {
 
 fn type_name(schema: &Value) -> &str {
     schema["type"].as_str().unwrap_or("integer or string")
-}
-
-/// Text that Markdown leaves as it is.
-fn plain(text: &str) -> String {
-    let escape = |part: &str| part.replace('*', r"\*").replace('$', r"\$").replace('<', r"\<");
-    let parts =
-        text.split('`').enumerate().map(|(index, part)| if index % 2 == 0 { escape(part) } else { part.into() });
-    parts.collect::<Vec<_>>().join("`").replace('|', r"\|")
 }

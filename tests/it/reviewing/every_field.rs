@@ -155,10 +155,12 @@ fn diff_and_plan_agree_on_what_each_edit_does() {
         assert_eq!(by_diff, by_plan, "{edit:?}: {}", entry(&planned, &format!("g{index}")));
     }
 
-    let table = std::fs::read_to_string(repository().join("docs/fields.md")).unwrap();
-    let rows = table.split_once("| Field |").unwrap().1.lines().filter_map(|row| row.split('`').nth(1));
+    let page = std::fs::read_to_string(repository().join("docs/api.md")).unwrap();
+    let table = page.split_once("| Effect | Fields |").unwrap().1.split_once("\n\n").unwrap().0;
+    let fields = table.lines().flat_map(|row| row.split('`').skip(3).step_by(2));
+    assert!(fields.clone().count() > 20, "{table}");
     let changes = planned["groups"].items().iter().flat_map(|group| group["changes"].items());
     let changed: BTreeSet<_> = changes.map(|change| change["field"].text()).collect();
-    let untried: Vec<_> = rows.filter(|field| !changed.iter().any(|path| path.starts_with(field))).collect();
+    let untried: Vec<_> = fields.filter(|field| !changed.iter().any(|path| path.starts_with(field))).collect();
     assert_eq!(untried, [""; 0]);
 }
