@@ -29,16 +29,17 @@ pub fn table(kind: &str, spec: &Value) -> String {
     let mut rows = Rows::new();
     collect(spec, "", &mut rows);
     let shared = Regex::new(r"^[\w.]*(?:Name|Arn|Id|\.id)(Selector|Ref)s?(\[\])?\.").unwrap();
-    let mut table = format!("\n### Refused in a {kind}\n\n| Field | Refusal |\n| --- | --- |\n");
+    let mut lines = Vec::new();
     for (message, fields) in &rows {
         // Every ref and every selector has the same rules.
         let short = |field: &String| {
             if fields.len() > 1 { shared.replace(field, "…$1.").into_owned() } else { field.clone() }
         };
         let shown: IndexSet<_> = fields.iter().map(|field| format!("`{}`", short(field))).collect();
-        table += &format!("| {} | {} |\n", Vec::from_iter(shown).join(", "), plain(message));
+        lines.push(format!("| {} | {} |\n", Vec::from_iter(shown).join(", "), plain(message)));
     }
-    table
+    lines.sort_by_key(|line| line.split('`').nth(1).map(str::to_owned));
+    format!("\n### Refused in a {kind}\n\n| Field | Refusal |\n| --- | --- |\n{}", lines.concat())
 }
 
 fn collect(schema: &Value, path: &str, rows: &mut Rows) {
