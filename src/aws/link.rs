@@ -29,11 +29,14 @@ pub struct Link {
 #[derive(Default)]
 pub struct Clients {
     pub eks: OnceLock<aws_sdk_eks::Client>,
-    pub ssm: OnceLock<aws_sdk_ssm::Client>,
     pub cloudformation: OnceLock<aws_sdk_cloudformation::Client>,
     pub autoscaling: OnceLock<aws_sdk_autoscaling::Client>,
-    pub ec2_endpoint: tokio::sync::OnceCell<std::result::Result<String, String>>,
+    pub ec2_endpoint: Endpoint,
+    pub ssm_endpoint: Endpoint,
 }
+
+/// A URL, or why the settings give none.
+type Endpoint = tokio::sync::OnceCell<std::result::Result<String, String>>;
 
 /// Kept for each role rather than each account, so that no role reads what only another may.
 #[derive(Default)]

@@ -16,6 +16,7 @@ mod limiter;
 mod link;
 mod paging;
 mod session;
+mod signed;
 mod ssm;
 #[cfg(test)]
 mod tests;

@@ -168,7 +168,7 @@ impl Loaded {
 
 fn as_plan(document: &Document) -> Option<(String, RolloutPlanSpec)> {
     let spec = document.root.get("spec").filter(|_| Kind::named(document.kind()) == Some(Kind::RolloutPlan))?;
-    Some((document.root.text_at("metadata.name")?.into(), serde_json::from_value(spec.to_json()).ok()?))
+    Some((document.root.text_at("metadata.name")?.into(), serde_path_to_error::deserialize(spec.to_json()).ok()?))
 }
 
 /// What `paddock validate` would say of a manifest, with paths from its root.

@@ -84,7 +84,7 @@ fn provider_configs(objects: &[Admitted]) -> ProviderConfigs<'_> {
     let mut configs = ProviderConfigs::new();
     for (document, _) in objects.iter().filter(|(document, _)| document.kind() == "ProviderConfig") {
         let Some(name) = document.root.text_at("metadata.name") else { continue };
-        let spec = document.root.get("spec").and_then(|spec| serde_json::from_value(spec.to_json()).ok());
+        let spec = document.root.get("spec").and_then(|spec| serde_path_to_error::deserialize(spec.to_json()).ok());
         configs.entry(name).or_insert_with(|| spec.clone()).take_if(|known| Some(&*known) != spec.as_ref());
     }
     configs

@@ -4,7 +4,7 @@ use std::{net::TcpStream, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use kube::{Client, Config};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Process, Scratch, clean_command, free_port, poll, python_with};
 use crate::{block_on, sim::REGION};
@@ -42,7 +42,8 @@ impl Moto {
     /// A call to a service that takes a form, such as `Action=CreateVpc&CidrBlock=10.0.0.0/16`. Gives the XML.
     #[track_caller]
     pub fn query(&self, service: &str, form: &str) -> String {
-        let (status, body) = self.send(service, "POST", "/", "application/x-www-form-urlencoded", form.into());
+        let (status, body) =
+            self.send(service, "POST", "/", &[("content-type", "application/x-www-form-urlencoded")], form.into());
         assert_eq!(status, 200, "{form}: {body}");
         body
     }
@@ -59,9 +60,17 @@ impl Moto {
     #[track_caller]
     pub fn eks(&self, method: &str, path: &str, request: &Value) -> Option<Value> {
         let request = if request.is_null() { String::new() } else { request.to_string() };
-        let (status, body) = self.send("eks", method, path, "application/json", request);
+        let (status, body) = self.send("eks", method, path, &[("content-type", "application/json")], request);
         assert!(matches!(status, 200 | 404), "{method} {path}: {body}");
         (status == 200).then(|| serde_json::from_str(&body).unwrap())
+    }
+
+    #[track_caller]
+    pub fn put_parameter(&self, name: &str, kind: &str, value: &str) {
+        let request = json!({"Name": name, "Type": kind, "Value": value}).to_string();
+        let headers = [("content-type", "application/x-amz-json-1.1"), ("x-amz-target", "AmazonSSM.PutParameter")];
+        let (status, body) = self.send("ssm", "POST", "/", &headers, request);
+        assert_eq!(status, 200, "{name}: {body}");
     }
 
     /// A new VPC with one subnet for each of `tiers`, which is its tag `tier`. Gives their IDs.
@@ -82,15 +91,19 @@ impl Moto {
         self.query("iam", &format!("Action=PutUserPolicy&UserName=admin&PolicyName=all&PolicyDocument={policy}"));
         let key = self.query("iam", "Action=CreateAccessKey&UserName=admin");
         let part = |name: &str| key.split(&format!("{name}>")).nth(1).unwrap().trim_end_matches("</").to_owned();
-        assert_eq!(self.send("iam", "POST", "/moto-api/reset-auth", "text/plain", "0".into()).0, 200);
+        assert_eq!(
+            self.send("iam", "POST", "/moto-api/reset-auth", &[("content-type", "text/plain")], "0".into()).0,
+            200
+        );
         (part("AccessKeyId"), part("SecretAccessKey"))
     }
 
     #[track_caller]
-    fn send(&self, service: &str, method: &str, path: &str, content_type: &str, body: String) -> (u16, String) {
+    fn send(&self, service: &str, method: &str, path: &str, headers: &[(&str, &str)], body: String) -> (u16, String) {
         // moto finds the service and the region in the signature's scope.
         let scope = format!("AWS4-HMAC-SHA256 Credential=dummy/20250101/{REGION}/{service}/aws4_request, Signature=0");
-        let request = http::Request::builder().method(method).uri(path).header("content-type", content_type);
+        let request = http::Request::builder().method(method).uri(path);
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let request = request.header("authorization", scope).body(body.into_bytes().into());
         let client = self.client.clone();
         let reply = block_on(async move {

@@ -1,4 +1,4 @@
-//! A small client for the few calls to EC2. Its SDK crate takes longer to build than all the rest together.
+//! A small client for the few calls to EC2.
 
 pub mod instance_types;
 pub(super) mod query;

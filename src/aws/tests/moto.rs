@@ -1,4 +1,4 @@
-//! The EC2 client is written by hand, so it is checked against an EC2 that others wrote, signatures included.
+//! The EC2 and SSM clients are written by hand, so they are checked against services that others wrote, signatures included.
 
 use std::sync::Arc;
 
@@ -50,6 +50,26 @@ fn every_ec2_call_works_against_moto() {
     runtime.block_on(async {
         assert_eq!(connect(&moto, &key, &secret).await.subnets(&vpc, &Tags::new()).await.unwrap().len(), 2);
         assert_eq!(cloud.template(&from_yaml("{name: nodes}")).await.unwrap_err().kind, ErrorKind::Denied);
+    });
+}
+
+#[test]
+fn parameters_are_read_from_moto() {
+    let moto = Moto::start().unwrap();
+    moto.put_parameter("/size", "String", "grön \"large\"");
+    moto.put_parameter("/subnets", "StringList", "a,b");
+    moto.put_parameter("/secret", "SecureString", "hunter2");
+    let (key, secret) = moto.demand_signatures();
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let cloud = connect(&moto, &key, &secret).await;
+        let table =
+            [("/size", Some("grön \"large\""), false), ("/subnets", Some("a,b"), true), ("/secret", None, false)];
+        for (name, value, is_list) in table {
+            let found = cloud.ssm_parameter(name).await.unwrap().unwrap();
+            assert_eq!((found.value.as_deref(), found.is_list), (value, is_list));
+            assert!(jiff::Timestamp::now().duration_since(found.modified_at.unwrap()).as_hours().abs() < 24);
+        }
+        assert_eq!(cloud.ssm_parameter("/other").await, Ok(None));
     });
 }
 

@@ -43,8 +43,10 @@ pub fn substitute(spec: &ForProvider, scope: &Scope<'_>) -> Substituted {
         return Substituted { spec: spec.clone(), ..Substituted::default() };
     }
     let mut walk = Walk { scope, uses: Vec::new(), gaps: Vec::new(), alike: Alike::default() };
-    let filled = serde_json::to_value(spec)
-        .and_then(|json| serde_json::from_value(walk.any("", json).unwrap_or_else(|| Map::new().into())));
+    // Not `from_value`, which would put one more decoder of the whole spec into the binary.
+    let decode = |json: Json| serde_path_to_error::deserialize(json).map_err(serde_path_to_error::Error::into_inner);
+    let filled =
+        serde_json::to_value(spec).and_then(|json| decode(walk.any("", json).unwrap_or_else(|| Map::new().into())));
     let spec = filled.unwrap_or_else(|error| {
         walk.gaps
             .push((String::new(), Obstacle::invalid(format!("an optional parameter drops a needed field: {error}"))));

@@ -49,11 +49,12 @@ impl Service {
         let url = match (own.as_deref().or(config.endpoint_url()), self) {
             (Some(url), _) => url.to_owned(),
             (None, Self::Eks) => resolve!(aws_sdk_eks, config),
-            (None, Self::Ssm) => resolve!(aws_sdk_ssm, config),
             (None, Self::Sts) => resolve!(aws_sdk_sts, config),
             (None, Self::AutoScaling) => resolve!(aws_sdk_autoscaling, config),
-            // EC2's crate is too large to build, and its hosts are named as Auto Scaling's are.
-            (None, Self::Ec2) => resolve!(aws_sdk_autoscaling, config).replacen("autoscaling", "ec2", 1),
+            // Their crates are too large to build, and their hosts are named as Auto Scaling's are.
+            (None, Self::Ec2 | Self::Ssm) => {
+                resolve!(aws_sdk_autoscaling, config).replacen("autoscaling", self.names().0, 1)
+            }
         };
         Ok(url.trim_end_matches('/').into())
     }
