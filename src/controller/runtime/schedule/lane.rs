@@ -9,6 +9,8 @@ use crate::ports::objects::Key;
 
 /// The part of the rate limit that polls may fill.
 pub const POLL_SHARE: f64 = 0.8;
+/// The part that follow-ups may fill. They finish what a change began, and leave just enough to refill the bucket.
+const FOLLOW_UP_SHARE: f64 = 0.95;
 /// Timers fire a little late. This much unused budget is kept, so that lateness does not lower the rate.
 const SLACK: Duration = Duration::from_millis(10);
 /// One costly pass holds polls back by at most this, or by `MOST_CALLS_OWED` if that is longer.
@@ -41,6 +43,13 @@ pub enum Class {
     /// A group in transition, a retry or an appointment. Paced like a poll, but it does not queue behind them.
     FollowUp,
     Poll,
+}
+
+impl Class {
+    /// What the first call of a paced pass takes out of the budget, given what a poll's does.
+    fn cost(self, call_cost: Duration) -> Duration {
+        if self == Self::FollowUp { call_cost.mul_f64(POLL_SHARE / FOLLOW_UP_SHARE) } else { call_cost }
+    }
 }
 
 /// The bid of one namespace in one lane for a worker. The least wins.
@@ -164,7 +173,7 @@ impl Traffic {
             tenant.poll_is_next = class == Class::FollowUp;
             self.running_paced += 1;
             self.prepaid += 1;
-            self.charge(call_cost, now);
+            self.charge(class.cost(call_cost), now);
         }
         Some(key)
     }
@@ -187,7 +196,7 @@ impl Traffic {
         if self.prepaid > self.running_paced {
             // The pass made no call.
             self.prepaid -= 1;
-            self.paid_at = self.paid_at.and_then(|at| at.checked_sub(call_cost));
+            self.paid_at = self.paid_at.and_then(|at| at.checked_sub(class.cost(call_cost)));
         }
     }
 

@@ -92,6 +92,12 @@ fn polls_stretch_to_four_fifths_of_the_rate_limit_by_the_calls_they_make() {
 }
 
 #[test]
+fn transitions_are_followed_at_nearly_the_whole_rate_limit() {
+    let ran = Rig::with(2000, Start::Unsettled).run(100, |_| Some((1, Next::Idle)));
+    assert!((945..=955).contains(&ran.len()), "{}", ran.len());
+}
+
+#[test]
 fn polls_go_on_as_soon_as_changes_stop_filling_the_limit() {
     let mut rig = Rig::new();
     for _ in 0..600 {
