@@ -1,6 +1,6 @@
 //! The rollout budget: which groups of a cluster may roll now.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -22,6 +22,8 @@ pub struct Turns {
 struct Ledger {
     clusters: HashMap<ClusterKey, BTreeMap<Key, Rollout>>,
     cluster_of: HashMap<Key, ClusterKey>,
+    /// While a roll may be missing here: the groups that were refused a turn for that alone.
+    deferred: Option<BTreeSet<Key>>,
 }
 
 impl Turns {
@@ -42,7 +44,21 @@ impl Turns {
         self.ledger.lock().remove(key);
     }
 
-    /// What `reserve` would answer now. It changes nothing.
+    /// Gives no new turn until [`Self::resume`], since a roll may be under way that has not been recorded.
+    pub fn suspend(&self) {
+        self.ledger.lock().deferred = Some(BTreeSet::new());
+    }
+
+    /// Gives the groups that should ask again.
+    pub fn resume(&self) -> BTreeSet<Key> {
+        self.ledger.lock().deferred.take().unwrap_or_default()
+    }
+
+    pub fn has_deferred(&self) -> bool {
+        self.ledger.lock().deferred.as_ref().is_some_and(|groups| !groups.is_empty())
+    }
+
+    /// What `reserve` would answer now. It takes no turn.
     pub fn ask(&self, key: &Key, identity: &Identity, request: TurnRequest, now: Timestamp) -> Turn {
         self.ledger.lock().turn(self.limit, key, identity, request, now)
     }
@@ -61,7 +77,7 @@ impl Turns {
 }
 
 impl Ledger {
-    fn turn(&self, limit: usize, key: &Key, identity: &Identity, request: TurnRequest, now: Timestamp) -> Turn {
+    fn turn(&mut self, limit: usize, key: &Key, identity: &Identity, request: TurnRequest, now: Timestamp) -> Turn {
         let nobody = BTreeMap::new();
         let all = self.clusters.get(&cluster_key(identity)).unwrap_or(&nobody);
         let others = || all.iter().filter(|(other, _)| *other != key);
@@ -84,6 +100,10 @@ impl Ledger {
                 cause += &format!(", and it is the turn of {holders}");
             }
             return Turn::Queued(cause);
+        }
+        if let Some(deferred) = self.deferred.as_mut().filter(|_| !own.is_some_and(holds_a_turn)) {
+            deferred.insert(key.clone());
+            return Turn::Queued("the controller has just started, and is counting the rolls under way".into());
         }
         Turn::Granted
     }
@@ -172,6 +192,17 @@ mod tests {
         assert_eq!([ask("first"), ask("second")], [Turn::Granted, Turn::Granted]);
         assert_eq!(request(&turns, "first", false), Turn::Granted);
         assert!(matches!(request(&turns, "second", false), Turn::Queued(_)));
+    }
+
+    #[test]
+    fn while_suspended_only_a_group_that_has_a_turn_goes_on() {
+        let turns = Turns::new(2);
+        turns.suspend();
+        record(&turns, "rolling", RolloutState::Rolling, 1);
+        assert_eq!((request(&turns, "rolling", false), turns.has_deferred()), (Turn::Granted, false));
+        assert!(matches!(request(&turns, "new", false), Turn::Queued(_)) && turns.has_deferred());
+        assert_eq!(turns.resume(), [key("new")].into());
+        assert_eq!(request(&turns, "new", false), Turn::Granted);
     }
 
     #[test]

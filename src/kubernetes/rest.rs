@@ -108,6 +108,10 @@ pub async fn cluster_uid(client: &Client) -> kube::Result<Option<String>> {
     Ok(Collection::of::<Namespace>().get(client, "kube-system", Part::Metadata, uid).await?.flatten())
 }
 
+fn unversioned() -> kube::Error {
+    malformed("the list has no resource version")
+}
+
 /// Where a call is about one object, `None` is the API server's own word that it does not exist.
 impl Collection {
     pub async fn get<T>(
@@ -202,21 +206,34 @@ impl Collection {
             let [version, next] = self.page(client, &params, part, each).await?;
             params.continue_token = next.filter(|token| !token.is_empty() && !has_enough);
             if params.continue_token.is_none() {
-                return version.ok_or_else(|| malformed("the list has no resource version"));
+                return version.ok_or_else(unversioned);
             }
         }
     }
 
-    /// Shows each object as the API server's cache has it, in one reply. That may be a moment old, and spares the
-    /// server reading and decoding every object from etcd.
+    /// Shows the objects of the first page. Gives the resource version of the list, and whether it has more pages.
+    pub async fn first_page(
+        &self,
+        client: &Client,
+        labels: Option<&str>,
+        take: impl FnMut(Object<'_>),
+    ) -> kube::Result<(String, bool)> {
+        let params = ListParams { label_selector: labels.map(Into::into), ..ListParams::default() }.limit(PAGE_SIZE);
+        let [version, next] = self.page(client, &params, Part::Whole, take).await?;
+        Ok((version.ok_or_else(unversioned)?, next.is_some_and(|token| !token.is_empty())))
+    }
+
+    /// Shows each object as the API server's cache has it, in one reply, and gives that cache's resource version. It
+    /// may be a moment old, and spares the server reading and decoding every object from etcd.
     pub async fn list_cached(
         &self,
         client: &Client,
         labels: Option<&str>,
         take: impl FnMut(Object<'_>),
-    ) -> kube::Result<()> {
+    ) -> kube::Result<String> {
         let params = ListParams { label_selector: labels.map(Into::into), ..ListParams::default() }.match_any();
-        self.page(client, &params, Part::Whole, take).await.map(drop)
+        let [version, _] = self.page(client, &params, Part::Whole, take).await?;
+        version.ok_or_else(unversioned)
     }
 
     /// Whether the objects can be listed, at the cost of one.

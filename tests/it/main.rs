@@ -35,6 +35,7 @@ mod references;
 mod released;
 mod renaming;
 mod replicas;
+mod restarting;
 mod reviewing;
 mod scheduling;
 mod sizes;

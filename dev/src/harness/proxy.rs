@@ -70,6 +70,7 @@ struct Shared {
     hook: Hook<ProxiedRequest>,
     log: Mutex<Vec<ProxiedRequest>>,
     not_found: Mutex<Option<(&'static str, Filter)>>,
+    cache_at: Mutex<Option<String>>,
 }
 
 pub struct Proxy {
@@ -91,6 +92,7 @@ impl Proxy {
             hook: Hook::default(),
             log: Mutex::default(),
             not_found: Mutex::default(),
+            cache_at: Mutex::default(),
         });
         let server = Server::start(Router::new().fallback(relay).with_state(shared.clone()))?;
         let scratch = Scratch::new()?;
@@ -143,7 +145,13 @@ impl Proxy {
         *self.shared.not_found.lock() = Some((page, filter));
     }
 
+    /// Answers each list that may come from the API server's cache as of this resource version, like a cache that lags.
+    pub fn lag_cache(&self, version: &str) {
+        *self.shared.cache_at.lock() = Some(version.into());
+    }
+
     pub fn restore(&self) {
+        *self.shared.cache_at.lock() = None;
         *self.shared.not_found.lock() = None;
         self.shared.link.send_replace(Link::Up);
     }
@@ -187,7 +195,12 @@ async fn forward(shared: Arc<Shared>, request: Request) -> Option<Response> {
         shared.log.lock().push(ProxiedRequest { status: Some(404), ..seen });
         return Response::builder().status(404).body(page.into()).ok();
     }
-    let mut request = Request::builder().method(parts.method).uri(parts.uri);
+    let mut uri = parts.uri.to_string();
+    if let Some(version) = &*shared.cache_at.lock() {
+        let exact = format!("resourceVersion={version}&resourceVersionMatch=Exact");
+        uri = uri.replace("resourceVersion=0&resourceVersionMatch=NotOlderThan", &exact);
+    }
+    let mut request = Request::builder().method(parts.method).uri(uri);
     for (name, value) in parts.headers.iter().filter(|(name, _)| [ACCEPT, AUTHORIZATION, CONTENT_TYPE].contains(name)) {
         request = request.header(name, value);
     }

@@ -118,9 +118,10 @@ impl Pass<'_> {
     pub(super) fn rescue(&self, status: &NodeGroupStatus) -> Option<String> {
         let deletes = self.object.metadata.deletion_timestamp.is_some() && self.object.spec.orphaned_by().is_none();
         let is_moving = status.handover.as_ref().is_some_and(|handover| handover.phase == HandoverPhase::Moving);
-        let orphan = self.object.command("orphan");
-        (deletes && has_a_group_to_lose(status) && !is_moving)
-            .then(|| format!("; a revert does not call off this deletion: to keep the nodes, run {orphan}"))
+        (deletes && has_a_group_to_lose(status) && !is_moving).then(|| {
+            let orphan = self.object.command("orphan");
+            format!("; a revert does not call off this deletion: to keep the nodes, run {orphan}")
+        })
     }
 
     fn may_have_made_something(&self) -> bool {

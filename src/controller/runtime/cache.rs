@@ -1,7 +1,7 @@
 //! The NodeGroups that are watched. Each is kept as compressed JSON and decoded for a pass, which takes a fraction of the
 //! memory of the decoded form and lets an object that does not decode be kept like any other.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -19,13 +19,15 @@ pub struct Cache(Mutex<Inner>);
 
 impl Default for Cache {
     fn default() -> Self {
-        Self(Mutex::new(Inner { room: Quota::new(BYTES_PER_NAMESPACE), entries: HashMap::new(), list: 0 }))
+        let room = Quota::new(BYTES_PER_NAMESPACE);
+        Self(Mutex::new(Inner { room, entries: HashMap::new(), awaited: Awaited::default(), list: 0 }))
     }
 }
 
 struct Inner {
     room: Quota,
     entries: HashMap<Arc<Key>, Entry>,
+    awaited: Awaited,
     /// Counts the lists that have begun.
     list: u64,
 }
@@ -36,13 +38,29 @@ struct Entry {
     /// The list during or after which we last wrote the object.
     written_in_list: Option<u64>,
     share: Option<Share>,
-    /// A copy, so that a search of all entries follows no pointer.
-    awaited_name: Option<Box<str>>,
+}
+
+/// The objects whose group is to be replaced by one of another name, by that name.
+#[derive(Default)]
+struct Awaited(BTreeSet<(Box<str>, Arc<Key>)>);
+
+impl Awaited {
+    fn add(&mut self, stored: &Stored) {
+        self.0.extend(stored.awaited_name.clone().map(|name| (name, stored.key.clone())));
+    }
+
+    fn remove(&mut self, stored: &Stored) {
+        if let Some(name) = stored.awaited_name.clone() {
+            self.0.remove(&(name, stored.key.clone()));
+        }
+    }
 }
 
 impl Entry {
-    fn keep(&mut self, stored: Arc<Stored>, room: &Quota) {
-        (self.share, self.awaited_name) = (None, stored.awaited_name.clone());
+    fn keep(&mut self, stored: Arc<Stored>, room: &Quota, awaited: &mut Awaited) {
+        awaited.remove(&self.stored);
+        awaited.add(&stored);
+        self.share = None;
         let beyond = stored.kept().saturating_sub(FREE_BYTES);
         if beyond > 0 {
             self.share = room.try_take(&stored.key.namespace, beyond);
@@ -73,8 +91,10 @@ impl Cache {
     /// The objects of the namespace whose group is to be replaced by one of this name.
     pub fn awaiting(&self, namespace: &str, group: &str) -> Vec<String> {
         let inner = self.0.lock();
-        let found = inner.entries.iter().filter(|(_, entry)| entry.awaited_name.as_deref() == Some(group));
-        found.filter(|(key, _)| key.namespace == namespace).map(|(key, _)| key.name.clone()).collect()
+        let first = (group.into(), Arc::new(Key { namespace: namespace.into(), name: String::new() }));
+        let found =
+            inner.awaited.0.range(first..).take_while(|(name, key)| **name == *group && key.namespace == namespace);
+        found.map(|(_, key)| key.name.clone()).collect()
     }
 
     pub fn begin_list(&self) {
@@ -88,11 +108,14 @@ impl Cache {
     }
 
     pub fn watched(&self, stored: Arc<Stored>) -> Seen {
-        let Inner { room, entries, list } = &mut *self.0.lock();
+        let Inner { room, entries, awaited, list } = &mut *self.0.lock();
         let list = *list;
         let seen = match entries.get_mut(&stored.key) {
             None => Seen::New,
-            Some(entry) if entry.stored.uid != stored.uid => Seen::Recreated,
+            Some(entry) if entry.stored.uid != stored.uid => {
+                awaited.remove(&entry.stored);
+                Seen::Recreated
+            }
             Some(entry) => {
                 entry.seen_in_list = list;
                 // A list that began after our write is believed whatever its versions: etcd may have been restored.
@@ -100,36 +123,33 @@ impl Cache {
                     return Seen::NothingToDo;
                 }
                 let needs_pass = stored.needs_pass_after(&entry.stored);
-                entry.keep(stored, room);
+                entry.keep(stored, room, awaited);
                 return if needs_pass { Seen::Changed } else { Seen::NothingToDo };
             }
         };
-        let entry = Entry {
-            stored: stored.clone(),
-            seen_in_list: list,
-            written_in_list: None,
-            share: None,
-            awaited_name: None,
-        };
-        entries.entry(stored.key.clone()).insert_entry(entry).get_mut().keep(stored, room);
+        let entry = Entry { stored: stored.clone(), seen_in_list: list, written_in_list: None, share: None };
+        entries.entry(stored.key.clone()).insert_entry(entry).get_mut().keep(stored, room, awaited);
         seen
     }
 
     /// Takes in the reply to a write of ours, which may be ahead of the watch or behind it.
     pub fn written(&self, stored: Arc<Stored>) {
-        let Inner { room, entries, list } = &mut *self.0.lock();
+        let Inner { room, entries, awaited, list } = &mut *self.0.lock();
         let list = *list;
         if let Some(entry) = entries.get_mut(&stored.key)
             && entry.stored.uid == stored.uid
             && !stored.is_older_than(&entry.stored)
         {
-            entry.keep(stored, room);
+            entry.keep(stored, room, awaited);
             entry.written_in_list = Some(list);
         }
     }
 
     pub fn remove(&self, key: &Key) {
-        self.0.lock().entries.remove(key);
+        let Inner { entries, awaited, .. } = &mut *self.0.lock();
+        if let Some(entry) = entries.remove(key) {
+            awaited.remove(&entry.stored);
+        }
     }
 }
 
@@ -216,6 +236,25 @@ mod tests {
         assert_eq!((0..50).filter(|name| is_kept("full", *name, 250_000)).count(), 34);
         assert!(is_kept("full", 50, 7000) && is_kept("other", 0, 250_000));
         assert!(is_kept("full", 0, 0) && is_kept("full", 49, 250_000));
+    }
+
+    #[test]
+    fn a_name_is_awaited_in_one_namespace_for_as_long_as_a_status_says_so() {
+        let awaits = |number, name: &str| version(number, |it| it["status"]["memory"] = json!({"awaitedName": name}));
+        let cache = holding(awaits(1, "next"));
+        assert_eq!(cache.awaiting("n", "next"), ["a"]);
+        assert!(
+            [("m", "next"), ("o", "next"), ("n", "nex")].iter().all(|(at, name)| cache.awaiting(at, name).is_empty())
+        );
+
+        cache.written(awaits(2, "other"));
+        assert_eq!([cache.awaiting("n", "next").len(), cache.awaiting("n", "other").len()], [0, 1]);
+        cache.watched(version(3, |object| object["metadata"]["uid"] = "2".into()));
+        assert!(cache.awaiting("n", "other").is_empty());
+
+        cache.watched(awaits(4, "last"));
+        cache.remove(&cache.all()[0].key);
+        assert!(cache.awaiting("n", "last").is_empty());
     }
 
     #[test]

@@ -4,20 +4,20 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use kube::Client;
-use serde::Deserialize;
+use tokio::time::sleep;
 use tracing::{info, warn};
 
 use super::cache::{Cache, Seen};
+use super::catch_up::CatchUp;
 use super::schedule::{Pauses, jittered};
 use super::scheduler::Scheduler;
 use super::stored::{self, Stored};
-use crate::api::NodeGroupStatus;
 use crate::controller::node_group::Context;
 use crate::kubernetes::error::{code, describe};
 use crate::kubernetes::feed::{Event, Feed};
 use crate::kubernetes::liveness::Liveness;
 use crate::kubernetes::path::Collection;
-use crate::kubernetes::rest::Part;
+use crate::kubernetes::rest::{Object, Part};
 use crate::kubernetes::sources::Watched;
 use crate::ports::objects::Key;
 
@@ -33,6 +33,7 @@ pub struct Fleet {
     pub selector: Option<String>,
     pub pauses: Pauses,
     pub cache: Arc<Cache>,
+    pub catch_up: CatchUp,
     pub scheduler: Arc<Scheduler>,
     pub sources: Arc<Watched>,
     pub context: Context,
@@ -43,17 +44,22 @@ impl Fleet {
     pub async fn watch(&self, listed: impl Fn()) -> std::convert::Infallible {
         let (client, collection, pulse) = (&self.client, &self.collection, &self.liveness.pulse("NodeGroup"));
         let feed = Feed { client, collection, labels: self.selector.as_deref(), part: Part::Whole, pulse };
-        let mut version = None;
+        let (mut version, mut is_first) = (None, true);
         let (mut failures, mut failed_at) = (0, Instant::now());
         loop {
             let ended = match &mut version {
-                None => feed.list(|event| self.take(event)).await.map(|at| {
-                    self.cache.unlisted().iter().for_each(|key| self.remove(key));
+                None => self.list(&feed, std::mem::take(&mut is_first)).await.map(|at| {
                     info!(count = self.cache.all().len(), "listed the NodeGroups");
                     (version, failures) = (Some(at), 0);
                     listed();
                 }),
-                Some(at) => async { feed.follow(feed.open(at).await?, at, |event| self.take(event)).await }.await,
+                Some(at) => tokio::select! {
+                    ended = self.follow(&feed, at) => ended,
+                    () = self.rolls_wait_in_vain() => {
+                        version = None;
+                        Ok(())
+                    }
+                },
             };
             let Err(error) = ended else { continue };
             // The watch's place in history has been compacted away, which is routine.
@@ -67,8 +73,61 @@ impl Fleet {
             if failures == FAILURES_BEFORE_LIST {
                 version = None;
             }
-            tokio::time::sleep(jittered(self.pauses.backoff(failures), &mut fastrand::Rng::new())).await;
+            sleep(jittered(self.pauses.backoff(failures), &mut fastrand::Rng::new())).await;
         }
+    }
+
+    /// Gives the resource version to watch from.
+    async fn list(&self, feed: &Feed<'_>, is_first: bool) -> kube::Result<String> {
+        let version = if is_first { self.list_quickly(feed).await? } else { feed.list(|it| self.take(it)).await? };
+        self.cache.unlisted().iter().for_each(|key| self.remove(key));
+        if !is_first || self.catch_up.ends_at(&version) {
+            self.caught_up();
+        }
+        Ok(version)
+    }
+
+    /// No pass runs until the first list ends, and etcd takes many times as long over a large one as the server's cache.
+    async fn list_quickly(&self, Feed { client, collection, labels, pulse, .. }: &Feed<'_>) -> kube::Result<String> {
+        let take = |object: Object<'_>| self.take(Event::Present(object));
+        self.cache.begin_list();
+        let (mut version, has_more) = collection.first_page(client, *labels, take).await?;
+        if has_more {
+            self.catch_up.begin(&version);
+            self.context.observer.turns.suspend();
+            self.cache.begin_list();
+            version = collection.list_cached(client, *labels, take).await?;
+        }
+        pulse.beat();
+        Ok(version)
+    }
+
+    async fn follow(&self, feed: &Feed<'_>, version: &mut String) -> kube::Result<()> {
+        let take = |event: Event<'_>| {
+            let is_last = matches!(&event, Event::Present(it) if self.catch_up.ends_at(&it.resource_version));
+            self.take(event);
+            if is_last {
+                self.caught_up();
+            }
+        };
+        feed.follow(feed.open(version).await?, version, take).await
+    }
+
+    fn caught_up(&self) {
+        self.catch_up.end();
+        self.context.observer.turns.resume().iter().for_each(|key| self.scheduler.wake(key));
+    }
+
+    /// Returns if a roll waits for the watch to catch up and no event comes, as when its status had nothing new to say.
+    async fn rolls_wait_in_vain(&self) {
+        while self.catch_up.is_behind() {
+            let waited = self.context.observer.turns.has_deferred();
+            sleep(self.pauses.soon()).await;
+            if waited && self.catch_up.is_behind() {
+                return;
+            }
+        }
+        std::future::pending().await
     }
 
     fn take(&self, event: Event<'_>) {
@@ -83,15 +142,27 @@ impl Fleet {
     pub fn clear(&self) {
         self.scheduler.update(|schedule, _| schedule.clear());
         self.cache.all().iter().for_each(|stored| self.remove(&stored.key));
+        self.caught_up();
+    }
+
+    /// A pass records the turn that its own copy shows, which may have been overtaken by the last leader's write.
+    pub fn passed_over(&self, copy: &Stored) {
+        if let Some(late) = self.catch_up.take_late(&copy.key).filter(|late| copy.is_older_than(late)) {
+            // The late version may be the pass's own, and not its last.
+            self.record_turn(&self.cache.get(&copy.key).filter(|newest| newest.kept() > 0).unwrap_or(late));
+        }
     }
 
     /// Drops what passes have left behind for an object.
     pub fn forget(&self, key: &Key) {
         self.context.observer.turns.forget(key);
         self.sources.forget(key);
+        self.catch_up.take_late(key);
     }
 
     fn take_in(&self, stored: Arc<Stored>) {
+        let is_newer = || self.cache.get(&stored.key).is_some_and(|known| known.is_older_than(&stored));
+        let is_late = self.catch_up.is_behind() && is_newer();
         match self.cache.watched(stored.clone()) {
             Seen::New => self.add(&stored),
             Seen::Recreated => {
@@ -99,17 +170,24 @@ impl Fleet {
                 self.scheduler.update(|schedule, _| schedule.remove(&stored.key));
                 self.add(&stored);
             }
+            _ if is_late => {
+                self.record_turn(&stored);
+                self.scheduler.wake(&stored.key);
+                self.catch_up.note_late(stored);
+            }
             Seen::Changed => self.scheduler.wake(&stored.key),
             Seen::NothingToDo => {}
         }
     }
 
     fn add(&self, stored: &Stored) {
-        let object = stored.value();
-        if let Ok(status) = NodeGroupStatus::deserialize(&object["status"]) {
-            self.context.observer.turns.record(&stored.key, &status);
-        }
-        self.scheduler.update(|schedule, now| schedule.add(&stored.key, stored::lane(&object), stored.start, now));
+        let (lane, status) = stored.read(|object| (stored::lane(object), stored::rollout(object)));
+        self.context.observer.turns.record(&stored.key, &status);
+        self.scheduler.update(|schedule, now| schedule.add(&stored.key, lane, stored.start, now));
+    }
+
+    fn record_turn(&self, stored: &Stored) {
+        self.context.observer.turns.record(&stored.key, &stored.read(stored::rollout));
     }
 
     fn remove(&self, key: &Arc<Key>) {

@@ -1,6 +1,7 @@
 //! All that decides when passes run: watches, the scheduler, the lease, metrics and probes.
 
 mod cache;
+mod catch_up;
 mod cluster;
 mod events;
 mod fleet;

@@ -12,6 +12,7 @@ use tokio::time::timeout;
 use tracing::{info, warn};
 
 use super::cache::Cache;
+use super::catch_up::CatchUp;
 use super::cluster::{self, Cluster};
 use super::events::Events;
 use super::fleet::Fleet;
@@ -120,9 +121,9 @@ impl Controller {
             turns: Turns::new(options.max_concurrent_rollouts),
         };
         let context = Context { observer, store: store.clone() };
-        let selector = options.watch_selector.clone();
+        let (collection, selector, catch_up) = (node_groups, options.watch_selector.clone(), CatchUp::default());
         let fleet =
-            Fleet { client, collection: node_groups, liveness, selector, pauses, cache, scheduler, sources, context };
+            Fleet { client, collection, liveness, selector, pauses, cache, catch_up, scheduler, sources, context };
         let workers = Arc::new(Workers::new(fleet, store, metrics));
         Ok(Self { workers, endpoints, fence, elector, plans: Plans { watched, server }, running: JoinSet::new() })
     }
@@ -140,7 +141,7 @@ impl Controller {
                 () = elector.hold() => {}
                 never = lead(workers, plans, endpoints, running) => return never,
             }
-            // The next term starts from a fresh list, which cannot be behind what another leader wrote meanwhile.
+            // The next term starts from a fresh list, since another leader may write meanwhile.
             running.shutdown().await;
             workers.fleet.clear();
         }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::packed::Packed;
 use super::schedule::{Lane, Start};
-use crate::api::{FINALIZER, NodeGroup, annotation};
+use crate::api::{FINALIZER, NodeGroup, NodeGroupStatus, annotation};
 use crate::kubernetes::json::Json;
 use crate::kubernetes::rest::Object;
 use crate::model::checks::limits;
@@ -118,7 +118,8 @@ impl Stored {
             return Err((**problem).clone());
         }
         // Tracking the path is slow, so it is done only after a failure.
-        serde_json::from_slice(&self.json.text()).or_else(|_| {
+        // It is read as `str`, like every reply: each kind of reader adds its own copy of the decoder to the binary.
+        serde_json::from_str(&String::from_utf8_lossy(&self.json.text())).or_else(|_| {
             serde_path_to_error::deserialize(self.value())
                 .map_err(|error| Undecodable { path: error.path().to_string(), cause: error.inner().to_string() })
         })
@@ -126,6 +127,11 @@ impl Stored {
 
     pub fn value(&self) -> Value {
         serde_json::from_slice(&self.json.text()).unwrap_or_default()
+    }
+
+    /// Shows its text, of which a part is much quicker to decode than the whole.
+    pub fn read<T>(&self, take: impl FnOnce(Json<'_>) -> T) -> T {
+        take(serde_json::from_slice(&self.json.text()).unwrap_or_default())
     }
 
     /// The bytes of its text, which is the most that keeping it takes.
@@ -151,12 +157,23 @@ impl Stored {
 }
 
 /// The best guess at an object's lane until a pass has told its place.
-pub fn lane(object: &Value) -> Lane {
-    let (spec, identity) = (&object["spec"], &object["status"]["identity"]);
-    match identity["account"].as_str().zip(identity["region"].as_str()) {
-        Some((account, region)) => Lane::place(account, region),
-        None => Lane::unplaced(spec["providerConfigRef"]["name"].as_str(), spec["forProvider"]["region"].as_str()),
+pub fn lane(object: Json<'_>) -> Lane {
+    let [spec, status] = object.members(["spec", "status"]);
+    match status.get("identity").members(["account", "region"]).map(Json::text) {
+        [Some(account), Some(region)] => Lane::place(&account, &region),
+        _ => {
+            let (config, region) = (spec.at(["providerConfigRef", "name"]), spec.at(["forProvider", "region"]));
+            Lane::unplaced(config.text().as_deref(), region.text().as_deref())
+        }
     }
+}
+
+/// The part of status that the rollout budget counts.
+pub fn rollout(object: Json<'_>) -> NodeGroupStatus {
+    let [identity, rollout] = object.get("status").members(["identity", "rollout"]);
+    let rollout = rollout.decode().ok();
+    let identity = rollout.as_ref().and_then(|_| identity.decode().ok());
+    NodeGroupStatus { identity, rollout, ..NodeGroupStatus::default() }
 }
 
 /// Never fails, and decodes no more than it keeps.
@@ -192,14 +209,16 @@ impl From<Object<'_>> for Stored {
         owners.each(|_, owner| owner.members(["uid", "controller"]).hash(&mut inputs));
 
         let summary = summary(status, deleted_at);
+        let [observed, memory] = status.members(["observedGeneration", "memory"]);
+        let [handled, awaited_name] = memory.members(["requestedAt", "awaitedName"]);
         let text = format!(r#"{{"metadata":{metadata},"spec":{spec},"status":{status}}}"#);
         Self {
             key: Arc::new(Key { namespace, name }),
             uid: uid.text().unwrap_or_default().into(),
-            start: start(generation, annotations, status, &summary),
+            start: start(observed == generation, annotations, handled, &summary),
             json: Packed::new(text.as_bytes(), summary.synced.as_ref().is_some_and(|synced| synced.holds)),
             summary,
-            awaited_name: status.at(["memory", "awaitedName"]).text().map(Into::into),
+            awaited_name: awaited_name.text().map(Into::into),
             size: whole.size(),
             too_large: too_large.map(|(path, cause)| Box::new(Undecodable { path: path.into(), cause })),
             resource_version: resource_version.parse().ok(),
@@ -253,12 +272,12 @@ fn deletion(status: Json<'_>, deleted_at: Json<'_>) -> Option<Deletion> {
     Some(Deletion { since, state })
 }
 
-fn start(generation: Json<'_>, annotations: Json<'_>, status: Json<'_>, summary: &Summary) -> Start {
-    let [observed, memory] = status.members(["observedGeneration", "memory"]);
+/// `handled` is the last request for a pass that status has recorded.
+fn start(is_observed: bool, annotations: Json<'_>, handled: Json<'_>, summary: &Summary) -> Start {
     let requested = annotations.get(annotation::RECONCILE_REQUESTED_AT).text();
-    let is_requested = requested.is_some_and(|requested| !memory.get("requestedAt").is_text(&requested));
+    let is_requested = requested.is_some_and(|requested| !handled.is_text(&requested));
     let is_paused = annotation::PAUSED.iter().any(|key| annotations.get(key).is_text("true"));
-    if is_requested || observed != generation {
+    if is_requested || !is_observed {
         Start::Changed
     } else if summary.synced.as_ref().is_some_and(|synced| synced.holds) && !is_paused {
         Start::Settled

@@ -82,7 +82,9 @@ impl Workers {
                 if let Some(id) = object.status.as_ref().and_then(|status| status.external_name.as_deref()) {
                     Span::current().record("external_id", id);
                 }
-                node_group::run(&self.fleet.context, object, urgency).await
+                let outcome = node_group::run(&self.fleet.context, object, urgency).await;
+                self.fleet.passed_over(&stored);
+                outcome
             }
             Err(problem) => Outcome { next: undecodable::report(&self.store, &stored, &problem).await, place: None },
         }

@@ -49,7 +49,9 @@ fn workers(client: kube::Client, observer: Observer) -> Arc<Workers> {
     });
     let sources = Watched::start(client.clone(), None, Catalogue::load(None).unwrap(), &liveness, Arc::new(|_| ()));
     let (collection, context) = (Collection::of::<NodeGroup>(), Context { observer, store: store.clone() });
-    let fleet = Fleet { client, collection, liveness, selector: None, pauses, cache, scheduler, sources, context };
+    let catch_up = Default::default();
+    let fleet =
+        Fleet { client, collection, liveness, selector: None, pauses, cache, catch_up, scheduler, sources, context };
     Arc::new(Workers::new(fleet, store, Arc::new(Metrics::new(gauges, pauses.forget_place()))))
 }
 

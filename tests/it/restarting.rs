@@ -1,0 +1,92 @@
+//! A fleet of more than one page starts from the API server's cache, which may lack what the last leader wrote.
+
+use crate::support::*;
+
+const ROLL: &str = "forProvider: {version: '1.34'}";
+
+/// `first` and `second` are settled, and no controller runs.
+fn large_fleet(flags: &[(&str, &str)]) -> World {
+    let setup = World::setup().flag("--max-concurrent-rollouts", "1");
+    let w = flags.iter().fold(setup, |setup, (name, value)| setup.flag(name, value)).start();
+    for name in ["first", "second"] {
+        w.settled(name, "");
+    }
+    for number in 0..100 {
+        let mut idle = node_group(&format!("a-{number}"), "");
+        idle["metadata"]["annotations"] = json!({"paddock.dev/paused": "true"});
+        w.apply(idle);
+    }
+    w.wait_until("all to be paused", || w.kube.list("NodeGroup").unwrap().iter().all(is_current));
+    w.controller().kill();
+    w.aws.patch_cluster("prod", "version: '1.34'");
+    w
+}
+
+/// Both groups want a roll, and that of `first` has begun. The server's cache has both edits and nothing later.
+fn roll_behind_the_cache(w: &World) {
+    w.edit("first", ROLL);
+    let edited = w.edit("second", ROLL);
+    w.proxy.hook(|moment, request| match moment == Moment::Before && request.is_about("second") {
+        true => Verdict::HangUp,
+        false => Verdict::Proceed,
+    });
+    w.run();
+    w.wait_for("first", |it| it["status"]["update"].is_object());
+    w.controller().kill();
+    w.proxy.hook(|_, _| Verdict::Proceed);
+    w.proxy.lag_cache(edited["metadata"]["resourceVersion"].text());
+}
+
+fn later_pages(w: &World) -> usize {
+    w.proxy.requests().iter().filter(|request| request.query.contains("continue=")).count()
+}
+
+#[test]
+fn a_restart_acts_on_waiting_edits_without_paging_through_the_fleet_and_writes_to_no_other_group() {
+    // With real pauses, so that a busy machine does not set off the exact list.
+    let w = large_fleet(&[("--time-scale", "1"), ("--poll-interval", "5s")]);
+    w.edit("first", ROLL);
+    w.edit("second", "forProvider: {labels: {team: data}}");
+    // As a Lease would, it takes etcd past the last version of a NodeGroup.
+    w.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: later}}");
+    let before = w.proxy.writes().len();
+    w.run();
+    w.wait_calls("UpdateNodegroupVersion", 1);
+    w.wait_calls("UpdateNodegroupConfig", 1);
+    assert_eq!(later_pages(&w), 0);
+    assert!(w.proxy.writes()[before..].iter().all(|request| !request.path.contains("/a-")));
+}
+
+#[test]
+fn a_roll_that_the_cache_lacks_still_counts() {
+    for watch_lags_too in [false, true] {
+        let w = large_fleet(&[]);
+        let hold = w.aws.hold(Phase::Roll);
+        roll_behind_the_cache(&w);
+        if watch_lags_too {
+            w.proxy.freeze_watches();
+        }
+        w.run();
+        w.wait_says("second", "WaitingForTurn", "/first");
+        assert_eq!([w.aws.rolls("first"), w.aws.rolls("second")], [1, 0]);
+
+        w.proxy.restore();
+        hold.release();
+        for name in ["first", "second"] {
+            w.wait_synced(name);
+            assert_eq!(w.aws.rolls(name), 1);
+        }
+    }
+}
+
+#[test]
+fn a_roll_starts_though_no_event_shows_that_the_cache_was_up_to_date() {
+    let w = large_fleet(&[]);
+    w.edit("second", ROLL);
+    w.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: later}}");
+    w.proxy.freeze_watches();
+    w.run();
+    w.wait_synced("second");
+    assert!(later_pages(&w) > 0);
+    assert_eq!(w.aws.rolls("second"), 1);
+}
