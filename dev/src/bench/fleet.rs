@@ -13,15 +13,19 @@ use super::{
     process,
     report::let_run,
     rig::{Arrival, Rig, UNLIMITED, passes, synced_groups},
+    takeover,
 };
 
 /// The poll interval is shortened to give this rate, so that a few rounds do not take long.
 const POLLS_A_SECOND: f64 = 200.0;
 const ROUNDS: u32 = 2;
+/// While a fleet is created. Otherwise a longer run would hold more polls for each group, and its CPU would not compare.
+const NO_POLLS: Duration = Duration::from_hours(1);
 
 pub struct Costs {
     creation: Duration,
     creation_cpu: Duration,
+    passes_for_a_group: f64,
     start: Duration,
     round_cpu: Duration,
     peak_mib: f64,
@@ -34,14 +38,17 @@ pub fn poll_interval(groups: usize) -> Duration {
 pub fn settle(bench: &Bench, groups: usize) -> Result<(Rig<'_>, Costs)> {
     let add = |what: &str, value, unit, goal| bench.report.add(format!("{groups} groups: {what}"), value, unit, goal);
     let rig = Rig::start(bench)?;
-    let first = rig.controller(Duration::from_secs(60).max(poll_interval(groups)), UNLIMITED)?;
+    let first = rig.controller(NO_POLLS, UNLIMITED)?;
     let started = Instant::now();
     rig.add_groups(0..groups)?;
     rig.wait_synced(&first, groups)?;
     let (creation, creation_cpu) = (started.elapsed(), process::cpu(first.id())?);
+    let passes_for_a_group = passes(&first)? / groups as f64;
     let_run("Letting the last Events arrive", Duration::from_secs(2));
     let creation_peak = process::peak_mib(first.id())?;
     add("time to create them, with no rate limit", creation.as_secs_f64(), "s", None);
+    add("CPU until then", creation_cpu.as_secs_f64(), "s", None);
+    add("passes until then, for a group", passes_for_a_group, "", None);
     add("memory while they are created, peak", creation_peak, "MiB", memory_goal(groups));
 
     let writes = rig.kubernetes_writes()?;
@@ -77,11 +84,11 @@ pub fn settle(bench: &Bench, groups: usize) -> Result<(Rig<'_>, Costs)> {
     add("busiest second of polls, against the mean", burstiness(&calls, interval * ROUNDS), "x", None);
 
     let peak_mib = peak_mib.max(creation_peak);
-    Ok((rig, Costs { creation, creation_cpu, start, round_cpu: cpu / ROUNDS, peak_mib }))
+    Ok((rig, Costs { creation, creation_cpu, passes_for_a_group, start, round_cpu: cpu / ROUNDS, peak_mib }))
 }
 
 fn memory_goal(groups: usize) -> Option<f64> {
-    [(1000, 40.0), (10_000, 150.0)].into_iter().find(|(size, _)| *size == groups).map(|(_, goal)| goal)
+    [(1000, 30.0), (10_000, 70.0)].into_iter().find(|(size, _)| *size == groups).map(|(_, goal)| goal)
 }
 
 fn burstiness(calls: &[Arrival], over: Duration) -> f64 {
@@ -93,17 +100,19 @@ fn burstiness(calls: &[Arrival], over: Duration) -> f64 {
 }
 
 pub fn tenfold(bench: &Bench, small: &Costs) -> Result<()> {
-    let (_, large) = settle(bench, bench.groups() * 10)?;
+    let groups = bench.groups() * 10;
+    let (rig, large) = settle(bench, groups)?;
+    let cpu = |costs: &Costs| costs.creation_cpu.as_secs_f64() / costs.passes_for_a_group;
     for (what, ratio) in [
         ("time to create them", large.creation.div_duration_f64(small.creation)),
-        ("CPU to create them", large.creation_cpu.div_duration_f64(small.creation_cpu)),
+        ("CPU to create them, for as many passes each", cpu(&large) / cpu(small)),
         ("time from a restart to ready", large.start.div_duration_f64(small.start)),
         ("CPU for a round of polls", large.round_cpu.div_duration_f64(small.round_cpu)),
         ("memory, peak", large.peak_mib / small.peak_mib),
     ] {
         bench.report.add(format!("Ten times the groups: {what}"), ratio, "x", 11.0);
     }
-    Ok(())
+    takeover::run(&rig, groups)
 }
 
 /// Two controllers take over the settled fleet, each with its own Lease.

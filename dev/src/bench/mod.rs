@@ -13,6 +13,7 @@ mod plan;
 mod process;
 mod report;
 mod rig;
+mod takeover;
 mod tenant;
 mod trouble;
 
@@ -67,7 +68,7 @@ enum Part {
     Tenant,
     /// Memory over time while some groups fail for ever
     Failing,
-    /// Ten times the fleet
+    /// Ten times the fleet, and how soon a restart or a failover acts in it
     Tenfold,
     /// Ten times the fleet under one RolloutPlan, and paddock status beside kubectl get
     Plan,

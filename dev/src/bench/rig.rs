@@ -172,13 +172,18 @@ impl<'a> Rig<'a> {
 
     /// How long it takes from the start of `change` until AWS gets this call for this group.
     pub fn time_to_call(&self, operation: &str, index: usize, change: impl FnOnce() -> Result<()>) -> Result<Duration> {
-        let (target, started) = (manifests::external_id(index), Instant::now());
-        let seen = self.arrivals.lock().len();
+        let (started, seen) = (Instant::now(), self.arrivals.lock().len());
         change()?;
+        Ok(self.arrival(operation, index, seen)? - started)
+    }
+
+    /// When AWS gets this call for this group. The first `seen` calls do not count.
+    pub fn arrival(&self, operation: &str, index: usize, seen: usize) -> Result<Instant> {
+        let (target, started) = (manifests::external_id(index), Instant::now());
         while started.elapsed() < PATIENCE {
             let is_it = |call: &&Arrival| call.operation == operation && call.target == target;
             if let Some(call) = self.arrivals.lock()[seen..].iter().find(is_it) {
-                return Ok(call.at - started);
+                return Ok(call.at);
             }
             thread::sleep(Duration::from_millis(10));
         }
