@@ -135,6 +135,11 @@ fn it_creates_nothing_unconfirmed_or_without_the_access_that_it_needs() {
     }
     w.aws.inject(Fault::deny().on("ListNodegroups"));
     assert_contains(&run_with_input(&mut on_aws(&w, "--yes"), "").stderr, &["the clean-up would not be able"]);
+    w.cluster().apply("{apiVersion: v1, kind: Node, metadata: {name: karpenters}}");
+    let refusals = ["--yes", "--yes --role-is-unshared"].map(|flags| run_with_input(&mut on_aws(&w, flags), "").stderr);
+    w.cluster().kube.delete("Node/karpenters").unwrap();
+    assert_contains(&refusals[0], &["the node karpenters is in no managed group"]);
+    assert_contains(&refusals[1], &["the clean-up would not be able"]);
     w.cluster().kube.delete("ClusterRoleBinding/paddock-drain").unwrap();
     let ran = run_with_input(&mut on_aws(&w, "--yes"), "");
     ran.exits(2);

@@ -112,7 +112,9 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("paddock-").tempdir()?;
+        // It may hold the token of an API server whose controller has the user's AWS credentials.
+        let own = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+        let folder = tempfile::Builder::new().prefix("paddock-").permissions(own).tempdir()?;
         // The pause lets the processes that write there be killed first.
         let watchdog = Watchdog::start("sleep 1; rm -rf \"$1\"", folder.path())?;
         Ok(Self { folder, _watchdog: watchdog })

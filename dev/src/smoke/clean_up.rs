@@ -15,6 +15,10 @@ use crate::json::Lenient;
 const LIMIT: Duration = Duration::from_hours(1);
 /// How many rounds may meet a problem before the rest is left to the user.
 const MOST_PROBLEMS: u32 = 8;
+/// How long a create that was under way may take to show in a list.
+const READ_LAG: Duration = Duration::from_secs(30);
+/// For a group that is listed and cannot be described. It is not deleted, since its tag has not been seen.
+const UNSEEN: &str = "only listed";
 const MOST_PAGES: usize = 1000;
 
 pub struct CleanUp<'a> {
@@ -42,12 +46,11 @@ impl CleanUp<'_> {
     /// The error is the lines that say what is left, and how to remove it.
     pub fn remove_all(&self) -> std::result::Result<(), Vec<String>> {
         let (start, mut seen, mut why) = (Instant::now(), Inventory::default(), "the time is up".to_owned());
-        let (mut problems, mut empty_rounds) = (0, 0);
+        let (mut problems, mut empty_since) = (0, None);
         for round in 0.. {
-            let outcome = self.remove_once(&mut seen);
-            empty_rounds = if outcome.is_ok() && seen.lines().is_empty() { empty_rounds + 1 } else { 0 };
-            // A create that was under way may not show in the first list.
-            if empty_rounds == 2 {
+            let (asked, outcome) = (Instant::now(), self.remove_once(&mut seen));
+            empty_since = empty_since.or(Some(asked)).filter(|_| outcome.is_ok() && seen.lines().is_empty());
+            if empty_since.is_some_and(|since| asked - since >= READ_LAG / self.aws.time_scale) {
                 return Ok(());
             }
             if let Err(error) = outcome {
@@ -60,7 +63,7 @@ impl CleanUp<'_> {
             if problems == MOST_PROBLEMS || start.elapsed() > self.aws.limit(LIMIT) {
                 break;
             }
-            self.aws.pause(if empty_rounds == 1 { 5 } else { round });
+            self.aws.pause(if empty_since.is_some() { 9 } else { round });
         }
         let mut lines = seen.lines();
         let heading = if lines.is_empty() { "Something may be left." } else { "This was left when last listed:" };
@@ -86,7 +89,10 @@ impl CleanUp<'_> {
         })?;
         for name in names.iter().map(Lenient::text).filter(|name| name.starts_with(&self.run.name(""))) {
             let group = match self.aws.eks("GET", &format!("{path}/{}", escaped(name)), None)? {
-                Err(refusal) if refusal.is_not_found() => continue,
+                Err(refusal) if refusal.is_not_found() => {
+                    groups.push((name.into(), UNSEEN.into()));
+                    continue;
+                }
                 reply => reply?["nodegroup"].clone(),
             };
             if group["tags"][MARK] == self.run.as_str() {
@@ -114,7 +120,11 @@ impl CleanUp<'_> {
     fn remove_once(&self, seen: &mut Inventory) -> Result<()> {
         let group = |(name, status): &(String, String)| {
             let path = format!("{}/{}", groups_path(self.cluster), escaped(name));
-            tolerate_busy_or_gone(self.aws.eks("DELETE", &path, None)?)?;
+            match self.aws.eks("DELETE", &path, None)? {
+                // How EKS refuses the delete of a busy group is one of the things that are not known.
+                Err(refusal) if ["CREATING", "UPDATING"].contains(&&**status) && !refusal.is_denial() => {}
+                reply => tolerate_busy_or_gone(reply)?,
+            }
             ensure!(status != "DELETE_FAILED", "EKS failed to delete {name}");
             Ok(())
         };
@@ -124,7 +134,8 @@ impl CleanUp<'_> {
         };
         seen.groups = self.groups()?;
         // Each is tried before the first error is given.
-        let mut results: Vec<_> = seen.groups.iter().filter(|(_, status)| status != "DELETING").map(group).collect();
+        let mut results: Vec<_> =
+            seen.groups.iter().filter(|(_, status)| status != "DELETING" && status != UNSEEN).map(group).collect();
         seen.templates = self.templates()?;
         if seen.groups.is_empty() {
             results.extend(seen.templates.iter().map(template));

@@ -80,6 +80,9 @@ fn on_aws(options: &Options, signals: &Signals) -> Result<Report> {
     let caller = aws.query(Service::Sts, "GetCallerIdentity", &json!({}))??;
     let target = Target::find(aws, RunId::random(), inputs)?;
     target.check_access()?;
+    if !options.role_is_unshared {
+        target.check_for_other_nodes()?;
+    }
 
     let Target { aws, inputs, run, .. } = &target;
     let clean_up = CleanUp { aws, cluster: &inputs.cluster, run };
@@ -107,6 +110,6 @@ fn remove_earlier_run(options: &Options, run: &RunId, signals: &Signals) -> Resu
     if let Err(left) = clean_up.remove_all() {
         bail!(left.join("\n"));
     }
-    say(format!("Nothing of run {run} is left."));
+    say(format!("Run {run} has no template left in {}, and no group in the cluster {cluster}.", aws.region));
     Ok(())
 }

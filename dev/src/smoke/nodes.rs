@@ -1,6 +1,6 @@
 //! The Nodes of the run's own instances, through the cluster's Kubernetes API.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use kube::{
     Client, Config,
     config::{KubeConfigOptions, Kubeconfig},
@@ -45,6 +45,19 @@ impl Target {
         let advice = "the drain needs access to the cluster's nodes: see \"Give Paddock access\" in docs/draining.md";
         ensure!(reply.context(advice)?["status"]["allowed"] == true, advice);
         Ok(())
+    }
+
+    /// Deleting the run's groups may take their role's access away, and with it that of any other node with the role.
+    pub fn check_for_other_nodes(&self) -> Result<()> {
+        let unmanaged = escaped(&format!("!{GROUP_LABEL},eks.amazonaws.com/compute-type!=fargate"));
+        let nodes = self.kubernetes("GET", &format!("/api/v1/nodes?limit=1&labelSelector={unmanaged}"), None)?;
+        let Some(node) = nodes["items"].items().first() else { return Ok(()) };
+        bail!(
+            "the node {} is in no managed group. If it has the role {}, this run may cut it off from the cluster. \
+             Give a role that no such node has, and pass --role-is-unshared",
+            node["metadata"]["name"].text(),
+            self.inputs.role
+        )
     }
 }
 

@@ -18,11 +18,12 @@ pub fn announce(run: &RunId, place: &str, instance_type: &str) {
   - up to a dozen more, if EKS accepts requests that it should refuse;
   - 5 launch templates;
   - about 10 {instance_type} instances with their disks, two at a time; in the one roll EKS adds up to two a zone.
-On AWS expect one to two hours, and about three instance-hours.
+On AWS expect one to two hours, and about three instance-hours. Your credentials must last that long.
 Groups and templates have the tag {MARK}={run}, and are removed at the end, or after a failure or Ctrl-C.
 Nodes have the taint {MARK}, so only pods that tolerate every taint, as some DaemonSets do, can land on them.
 When the last managed group of a role is deleted, EKS may take that role's access to the cluster away.
-So do not give a role that Karpenter's or self-managed nodes use."
+So do not give a role that Karpenter's or self-managed nodes use.
+Run this on a machine of your own: any local user can reach the etcd of the controller that has your credentials."
     ));
 }
 

@@ -23,6 +23,10 @@ pub struct Options {
     #[arg(long, value_name = "ARN")]
     pub node_role: Option<String>,
 
+    /// No node outside a managed group, such as Karpenter's, has that role. Needed if the cluster has such nodes
+    #[arg(long)]
+    pub role_is_unshared: bool,
+
     /// The subnets of the nodes; one is enough
     #[arg(long, value_name = "ID,...", value_delimiter = ',')]
     pub subnets: Vec<String>,

@@ -8,6 +8,8 @@ use serde_json::Value;
 use crate::json::Lenient;
 
 const LONGEST_MESSAGE: usize = 600;
+/// What follows these describes the caller or quotes a session token, and the report is meant to be shared.
+const BEFORE_SECRETS: [&str; 2] = ["Encoded authorization failure message", "The Canonical String"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
@@ -24,7 +26,9 @@ impl Refusal {
         let member = |names: [&str; 2]| names.into_iter().find_map(|name| error[name].as_str());
         // A type may be written `namespace#Type:url`.
         let code = error_type.or(member(["Code", "__type"])).and_then(|it| it.split(':').next()?.rsplit('#').next());
-        let message = member(["Message", "message"]).unwrap_or_default().chars().take(LONGEST_MESSAGE).collect();
+        let whole = member(["Message", "message"]).unwrap_or_default();
+        let secret = BEFORE_SECRETS.iter().filter_map(|words| whole.find(words)).min();
+        let message = whole[..secret.unwrap_or(whole.len())].chars().take(LONGEST_MESSAGE).collect();
         Self { status, code: code.unwrap_or_default().into(), message }
     }
 
@@ -33,7 +37,7 @@ impl Refusal {
     }
 
     /// It is about the caller, and says nothing of the request.
-    pub(super) fn is_denial(&self) -> bool {
+    pub fn is_denial(&self) -> bool {
         matches!(self.status, 401 | 403) || self.code.starts_with("AccessDenied") || self.code.contains("Expired")
     }
 
@@ -102,6 +106,7 @@ mod tests {
             (None, r#"{"__type": "com.amazonaws#Busy", "Message": "no"}"#, "400 Busy: no"),
             (None, "<R><Errors><Error><Code>Busy</Code><Message>no</Message></Error></Errors></R>", "400 Busy: no"),
             (None, "<R xmlns='a'>\n <Error><Code>Busy</Code><Message>no</Message></Error></R>", "400 Busy: no"),
+            (None, r#"{"message": "no. Encoded authorization failure message: Zm9v"}"#, "400 : no. "),
             (None, "<html>Bad Gateway", "400 : "),
             (None, "[1]", "400 : "),
         ];
