@@ -1,11 +1,13 @@
 //! Systems Manager's parameters, by its one call `GetParameter`.
 
-use jiff::{SignedDuration, Timestamp};
+use aws_smithy_types::DateTime;
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::error::{Failure, found, required};
 use super::session::Session;
 use super::signed::{self, Reply, Service};
+use super::timestamp;
 use crate::model::SsmParameter;
 use crate::ports::cloud;
 
@@ -43,9 +45,9 @@ fn read(Reply { status, headers, text }: Reply) -> Result<Value, Failure> {
     Err(Failure::Answer { status: status.as_u16(), code: code.into(), message: message.into() })
 }
 
-/// From Unix seconds with a fraction.
+/// From Unix seconds with a fraction. Status stores it, so it is cut to nanoseconds just as the SDK does.
 fn time(seconds: &Value) -> Option<Timestamp> {
-    Timestamp::from_duration(SignedDuration::try_from_secs_f64(seconds.as_f64()?).ok()?).ok()
+    timestamp(DateTime::from_secs_f64(seconds.as_f64().filter(|seconds| (0.0..1e11).contains(seconds))?))
 }
 
 #[cfg(test)]
@@ -80,7 +82,7 @@ mod tests {
     fn a_time_is_whole_or_has_a_fraction_and_one_out_of_range_is_none() {
         for (written, second) in [("1700000000", Some(1_700_000_000)), ("1.7000000005E9", Some(1_700_000_000))]
             .into_iter()
-            .chain([("1e300", None), ("null", None)])
+            .chain([("1e300", None), ("-1e-20", None), ("null", None)])
         {
             assert_eq!(time(&serde_json::from_str(written).unwrap()).map(Timestamp::as_second), second, "{written}");
         }

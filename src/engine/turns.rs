@@ -33,9 +33,13 @@ impl Turns {
 
     /// Takes in what a status says. Called for every object before the first pass, so that rolls under way count after a restart.
     pub fn record(&self, key: &Key, status: &NodeGroupStatus) {
+        self.set(key, status.identity.as_ref().zip(status.rollout.as_ref()));
+    }
+
+    pub fn set(&self, key: &Key, turn: Option<(&Identity, &Rollout)>) {
         let mut ledger = self.ledger.lock();
         ledger.remove(key);
-        if let (Some(identity), Some(rollout)) = (&status.identity, &status.rollout) {
+        if let Some((identity, rollout)) = turn {
             ledger.insert(key, identity, rollout.clone());
         }
     }
@@ -54,8 +58,10 @@ impl Turns {
         self.ledger.lock().deferred.take().unwrap_or_default()
     }
 
+    /// A group that has only asked ahead, as for a place in its stage, records no wait and does not count.
     pub fn has_deferred(&self) -> bool {
-        self.ledger.lock().deferred.as_ref().is_some_and(|groups| !groups.is_empty())
+        let ledger = self.ledger.lock();
+        ledger.deferred.iter().flatten().any(|key| ledger.cluster_of.contains_key(key))
     }
 
     /// What `reserve` would answer now. It takes no turn.
@@ -101,7 +107,8 @@ impl Ledger {
             }
             return Turn::Queued(cause);
         }
-        if let Some(deferred) = self.deferred.as_mut().filter(|_| !own.is_some_and(holds_a_turn)) {
+        // A roll that is missing here may have failed, which would bar a policy even from a turn that it holds.
+        if let Some(deferred) = self.deferred.as_mut().filter(|_| request.by_policy || !own.is_some_and(holds_a_turn)) {
             deferred.insert(key.clone());
             return Turn::Queued("the controller has just started, and is counting the rolls under way".into());
         }
@@ -195,13 +202,15 @@ mod tests {
     }
 
     #[test]
-    fn while_suspended_only_a_group_that_has_a_turn_goes_on() {
+    fn while_suspended_only_a_group_that_has_a_turn_goes_on_and_no_policy_does() {
         let turns = Turns::new(2);
         turns.suspend();
         record(&turns, "rolling", RolloutState::Rolling, 1);
         assert_eq!((request(&turns, "rolling", false), turns.has_deferred()), (Turn::Granted, false));
-        assert!(matches!(request(&turns, "new", false), Turn::Queued(_)) && turns.has_deferred());
-        assert_eq!(turns.resume(), [key("new")].into());
+        assert!(matches!(request(&turns, "new", false), Turn::Queued(_)) && !turns.has_deferred());
+        record(&turns, "new", RolloutState::Waiting, 2);
+        assert!(turns.has_deferred() && matches!(request(&turns, "rolling", true), Turn::Queued(_)));
+        assert_eq!(turns.resume(), [key("new"), key("rolling")].into());
         assert_eq!(request(&turns, "new", false), Turn::Granted);
     }
 

@@ -58,15 +58,22 @@ impl Feed<'_> {
     }
 
     /// Tells each event until the server ends the watch, and keeps `version` at the last.
-    pub async fn follow(
+    pub async fn follow(&self, watch: Watch, version: &mut String, tell: impl FnMut(Event<'_>)) -> kube::Result<()> {
+        self.follow_noting(watch, version, tell, |_| ()).await
+    }
+
+    /// Also gives `reached` the version after each event and each bookmark.
+    pub async fn follow_noting(
         &self,
         Watch(mut body): Watch,
         version: &mut String,
         mut tell: impl FnMut(Event<'_>),
+        reached: impl Fn(&str),
     ) -> kube::Result<()> {
         let began = Instant::now();
         while let Some(seen) = body.line(|event| take(event, &mut tell)).await? {
             *version = seen?;
+            reached(version);
             self.pulse.beat();
         }
         if began.elapsed() > self.pulse.watch_time() / 2 {

@@ -1,5 +1,10 @@
 //! A fleet of more than one page starts from the API server's cache, which may lack what the last leader wrote.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use paddock_dev::harness::poll;
+
 use crate::support::*;
 
 const ROLL: &str = "forProvider: {version: '1.34'}";
@@ -37,8 +42,14 @@ fn roll_behind_the_cache(w: &World) {
     w.proxy.lag_cache(edited["metadata"]["resourceVersion"].text());
 }
 
-fn later_pages(w: &World) -> usize {
-    w.proxy.requests().iter().filter(|request| request.query.contains("continue=")).count()
+fn has_asked(w: &World, query: &str) -> bool {
+    w.proxy.requests().iter().any(|request| request.query.contains(query))
+}
+
+/// As a Lease would, another write takes etcd past the last version of a NodeGroup. The cache stays at that version.
+fn leave_the_cache_at(w: &World, edited: &Value) {
+    w.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: later}}");
+    w.proxy.lag_cache(edited["metadata"]["resourceVersion"].text());
 }
 
 #[test]
@@ -46,14 +57,12 @@ fn a_restart_acts_on_waiting_edits_without_paging_through_the_fleet_and_writes_t
     // With real pauses, so that a busy machine does not set off the exact list.
     let w = large_fleet(&[("--time-scale", "1"), ("--poll-interval", "5s")]);
     w.edit("first", ROLL);
-    w.edit("second", "forProvider: {labels: {team: data}}");
-    // As a Lease would, it takes etcd past the last version of a NodeGroup.
-    w.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: later}}");
+    leave_the_cache_at(&w, &w.edit("second", "forProvider: {labels: {team: data}}"));
     let before = w.proxy.writes().len();
     w.run();
     w.wait_calls("UpdateNodegroupVersion", 1);
     w.wait_calls("UpdateNodegroupConfig", 1);
-    assert_eq!(later_pages(&w), 0);
+    assert!(has_asked(&w, "=Exact") && !has_asked(&w, "continue="));
     assert!(w.proxy.writes()[before..].iter().all(|request| !request.path.contains("/a-")));
 }
 
@@ -68,6 +77,7 @@ fn a_roll_that_the_cache_lacks_still_counts() {
         }
         w.run();
         w.wait_says("second", "WaitingForTurn", "/first");
+        assert!(has_asked(&w, "=Exact"));
         assert_eq!([w.aws.rolls("first"), w.aws.rolls("second")], [1, 0]);
 
         w.proxy.restore();
@@ -80,13 +90,42 @@ fn a_roll_that_the_cache_lacks_still_counts() {
 }
 
 #[test]
+fn a_pass_over_the_old_copy_does_not_give_the_turn_away_as_it_ends() {
+    let w = large_fleet(&[]);
+    let _hold = w.aws.hold(Phase::Roll);
+    roll_behind_the_cache(&w);
+    // Each read of `first` waits until it is let through.
+    let [arrived, allowed] = [(); 2].map(|()| Arc::new(AtomicUsize::new(0)));
+    let (count, limit) = (arrived.clone(), allowed.clone());
+    w.aws.hook(move |moment, call| {
+        if moment == Moment::Before && call.operation == "DescribeNodegroup" && call.target == "prod:first" {
+            let number = count.fetch_add(1, Ordering::Relaxed);
+            poll(|| (number < limit.load(Ordering::Relaxed)).then_some(()));
+        }
+        Verdict::Proceed
+    });
+    let reads = |count| w.wait_until("a read of first", || arrived.load(Ordering::Relaxed) >= count);
+    w.proxy.freeze_watches();
+    w.run();
+    reads(1);
+    w.proxy.restore();
+    w.wait_says("second", "WaitingForTurn", "/first");
+
+    allowed.store(1, Ordering::Relaxed);
+    reads(2);
+    w.aws.take_calls();
+    w.wait_until("second to ask again", || w.aws.calls_where(|call| call.target == "prod:second").len() >= 3);
+    assert_eq!(w.aws.rolls("second"), 0);
+    allowed.store(usize::MAX, Ordering::Relaxed);
+}
+
+#[test]
 fn a_roll_starts_though_no_event_shows_that_the_cache_was_up_to_date() {
     let w = large_fleet(&[]);
-    w.edit("second", ROLL);
-    w.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: later}}");
+    leave_the_cache_at(&w, &w.edit("second", ROLL));
     w.proxy.freeze_watches();
     w.run();
     w.wait_synced("second");
-    assert!(later_pages(&w) > 0);
+    assert!(has_asked(&w, "continue="));
     assert_eq!(w.aws.rolls("second"), 1);
 }

@@ -112,6 +112,8 @@ pub fn tenfold(bench: &Bench, small: &Costs) -> Result<()> {
     ] {
         bench.report.add(format!("Ten times the groups: {what}"), ratio, "x", 11.0);
     }
+    let passes = large.passes_for_a_group / small.passes_for_a_group;
+    bench.report.add("Ten times the groups: passes to create each", passes, "x", 1.1);
     takeover::run(&rig, groups)
 }
 

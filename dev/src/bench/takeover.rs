@@ -51,7 +51,7 @@ pub fn run(rig: &Rig, groups: usize) -> Result<()> {
     for (from, mut samples, goal) in [
         ("from a start", restarts, Some(GOAL_SECONDS)),
         ("from SIGTERM to the leader", handovers, Some(GOAL_SECONDS)),
-        ("from a killed leader's Lease running out", crashes, Some(GOAL_SECONDS)),
+        ("from a standby taking a killed leader's Lease", crashes, Some(GOAL_SECONDS)),
         ("from that kill", expiries, None),
     ] {
         let measure = format!("{groups} groups: a waiting edit to AWS, {from}, worst of {SAMPLES}");

@@ -198,7 +198,8 @@ async fn forward(shared: Arc<Shared>, request: Request) -> Option<Response> {
     let mut uri = parts.uri.to_string();
     if let Some(version) = &*shared.cache_at.lock() {
         let exact = format!("resourceVersion={version}&resourceVersionMatch=Exact");
-        uri = uri.replace("resourceVersion=0&resourceVersionMatch=NotOlderThan", &exact);
+        let lagging = |text: &str| text.replace("resourceVersion=0&resourceVersionMatch=NotOlderThan", &exact);
+        (uri, seen.query) = (lagging(&uri), lagging(&seen.query));
     }
     let mut request = Request::builder().method(parts.method).uri(uri);
     for (name, value) in parts.headers.iter().filter(|(name, _)| [ACCEPT, AUTHORIZATION, CONTENT_TYPE].contains(name)) {

@@ -4,49 +4,28 @@
 //! objects, so no new turn is given until the watch has reached the version that etcd had at the start. A group that
 //! is refused one writes that to its status, and the event of that write ends the wait.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use parking_lot::Mutex;
 
-use super::stored::Stored;
-use crate::ports::objects::Key;
-
+/// The resource version that the watch has yet to reach.
 #[derive(Default)]
-pub struct CatchUp(Mutex<Inner>);
-
-#[derive(Default)]
-struct Inner {
-    /// The resource version that the watch has yet to reach.
-    until: Option<u64>,
-    /// The versions that the list lacked, until a pass over each object has ended.
-    late: HashMap<Arc<Key>, Arc<Stored>>,
-}
+pub struct CatchUp(Mutex<Option<u64>>);
 
 impl CatchUp {
     /// A version that is no number is never reached, so only an exact list ends the wait for it.
     pub fn begin(&self, until: &str) {
-        self.0.lock().until = Some(until.parse().unwrap_or(u64::MAX));
+        *self.0.lock() = Some(until.parse().unwrap_or(u64::MAX));
     }
 
     pub fn end(&self) {
-        self.0.lock().until = None;
+        *self.0.lock() = None;
     }
 
     pub fn is_behind(&self) -> bool {
-        self.0.lock().until.is_some()
+        self.0.lock().is_some()
     }
 
     pub fn ends_at(&self, version: &str) -> bool {
-        self.0.lock().until.zip(version.parse().ok()).is_some_and(|(until, version): (u64, u64)| version >= until)
-    }
-
-    pub fn note_late(&self, stored: Arc<Stored>) {
-        self.0.lock().late.insert(stored.key.clone(), stored);
-    }
-
-    pub fn take_late(&self, key: &Key) -> Option<Arc<Stored>> {
-        self.0.lock().late.remove(key)
+        self.0.lock().is_some_and(|until| version.parse().is_ok_and(|version: u64| version >= until))
     }
 }
 

@@ -11,7 +11,7 @@ use super::cache::{Cache, Seen};
 use super::catch_up::CatchUp;
 use super::schedule::{Pauses, jittered};
 use super::scheduler::Scheduler;
-use super::stored::{self, Stored};
+use super::stored::Stored;
 use crate::controller::node_group::Context;
 use crate::kubernetes::error::{code, describe};
 use crate::kubernetes::feed::{Event, Feed};
@@ -103,14 +103,12 @@ impl Fleet {
     }
 
     async fn follow(&self, feed: &Feed<'_>, version: &mut String) -> kube::Result<()> {
-        let take = |event: Event<'_>| {
-            let is_last = matches!(&event, Event::Present(it) if self.catch_up.ends_at(&it.resource_version));
-            self.take(event);
-            if is_last {
+        let reached = |version: &str| {
+            if self.catch_up.ends_at(version) {
                 self.caught_up();
             }
         };
-        feed.follow(feed.open(version).await?, version, take).await
+        feed.follow_noting(feed.open(version).await?, version, |event| self.take(event), reached).await
     }
 
     fn caught_up(&self) {
@@ -145,19 +143,17 @@ impl Fleet {
         self.caught_up();
     }
 
-    /// A pass records the turn that its own copy shows, which may have been overtaken by the last leader's write.
-    pub fn passed_over(&self, copy: &Stored) {
-        if let Some(late) = self.catch_up.take_late(&copy.key).filter(|late| copy.is_older_than(late)) {
-            // The late version may be the pass's own, and not its last.
-            self.record_turn(&self.cache.get(&copy.key).filter(|newest| newest.kept() > 0).unwrap_or(late));
-        }
+    /// Counts the turn that the newest known version of the object shows.
+    pub fn record_turn(&self, key: &Key) {
+        let stored = self.cache.get(key);
+        let turn = stored.as_ref().and_then(|stored| stored.rollout.as_deref());
+        self.context.observer.turns.set(key, turn.map(|(identity, rollout)| (identity, rollout)));
     }
 
     /// Drops what passes have left behind for an object.
     pub fn forget(&self, key: &Key) {
         self.context.observer.turns.forget(key);
         self.sources.forget(key);
-        self.catch_up.take_late(key);
     }
 
     fn take_in(&self, stored: Arc<Stored>) {
@@ -171,9 +167,8 @@ impl Fleet {
                 self.add(&stored);
             }
             _ if is_late => {
-                self.record_turn(&stored);
+                self.record_turn(&stored.key);
                 self.scheduler.wake(&stored.key);
-                self.catch_up.note_late(stored);
             }
             Seen::Changed => self.scheduler.wake(&stored.key),
             Seen::NothingToDo => {}
@@ -181,13 +176,9 @@ impl Fleet {
     }
 
     fn add(&self, stored: &Stored) {
-        let (lane, status) = stored.read(|object| (stored::lane(object), stored::rollout(object)));
-        self.context.observer.turns.record(&stored.key, &status);
+        self.record_turn(&stored.key);
+        let lane = stored.lane();
         self.scheduler.update(|schedule, now| schedule.add(&stored.key, lane, stored.start, now));
-    }
-
-    fn record_turn(&self, stored: &Stored) {
-        self.context.observer.turns.record(&stored.key, &stored.read(stored::rollout));
     }
 
     fn remove(&self, key: &Arc<Key>) {

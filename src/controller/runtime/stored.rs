@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::packed::Packed;
 use super::schedule::{Lane, Start};
-use crate::api::{FINALIZER, NodeGroup, NodeGroupStatus, annotation};
+use crate::api::status::{Identity, Rollout};
+use crate::api::{FINALIZER, NodeGroup, annotation};
 use crate::kubernetes::json::Json;
 use crate::kubernetes::rest::Object;
 use crate::model::checks::limits;
@@ -24,6 +25,8 @@ pub struct Stored {
     pub uid: Box<str>,
     pub summary: Summary,
     pub awaited_name: Option<Box<str>>,
+    /// What the rollout budget counts.
+    pub rollout: Option<Box<(Identity, Rollout)>>,
     /// How pressing a first pass is.
     pub start: Start,
     /// In bytes as the API server sends it, which it does in reply to each write.
@@ -129,9 +132,17 @@ impl Stored {
         serde_json::from_slice(&self.json.text()).unwrap_or_default()
     }
 
-    /// Shows its text, of which a part is much quicker to decode than the whole.
-    pub fn read<T>(&self, take: impl FnOnce(Json<'_>) -> T) -> T {
-        take(serde_json::from_slice(&self.json.text()).unwrap_or_default())
+    /// The best guess at its lane until a pass has told its place.
+    pub fn lane(&self) -> Lane {
+        let text = self.json.text();
+        let [spec, status] = serde_json::from_slice::<Json<'_>>(&text).unwrap_or_default().members(["spec", "status"]);
+        match status.get("identity").members(["account", "region"]).map(Json::text) {
+            [Some(account), Some(region)] => Lane::place(&account, &region),
+            _ => {
+                let (config, region) = (spec.at(["providerConfigRef", "name"]), spec.at(["forProvider", "region"]));
+                Lane::unplaced(config.text().as_deref(), region.text().as_deref())
+            }
+        }
     }
 
     /// The bytes of its text, which is the most that keeping it takes.
@@ -154,26 +165,6 @@ impl Stored {
             || (before.has_finalizer && !self.has_finalizer)
             || (before.summary.synced.is_some() && self.summary.synced.is_none())
     }
-}
-
-/// The best guess at an object's lane until a pass has told its place.
-pub fn lane(object: Json<'_>) -> Lane {
-    let [spec, status] = object.members(["spec", "status"]);
-    match status.get("identity").members(["account", "region"]).map(Json::text) {
-        [Some(account), Some(region)] => Lane::place(&account, &region),
-        _ => {
-            let (config, region) = (spec.at(["providerConfigRef", "name"]), spec.at(["forProvider", "region"]));
-            Lane::unplaced(config.text().as_deref(), region.text().as_deref())
-        }
-    }
-}
-
-/// The part of status that the rollout budget counts.
-pub fn rollout(object: Json<'_>) -> NodeGroupStatus {
-    let [identity, rollout] = object.get("status").members(["identity", "rollout"]);
-    let rollout = rollout.decode().ok();
-    let identity = rollout.as_ref().and_then(|_| identity.decode().ok());
-    NodeGroupStatus { identity, rollout, ..NodeGroupStatus::default() }
 }
 
 /// Never fails, and decodes no more than it keeps.
@@ -209,7 +200,8 @@ impl From<Object<'_>> for Stored {
         owners.each(|_, owner| owner.members(["uid", "controller"]).hash(&mut inputs));
 
         let summary = summary(status, deleted_at);
-        let [observed, memory] = status.members(["observedGeneration", "memory"]);
+        let [observed, memory, identity, rollout] =
+            status.members(["observedGeneration", "memory", "identity", "rollout"]);
         let [handled, awaited_name] = memory.members(["requestedAt", "awaitedName"]);
         let text = format!(r#"{{"metadata":{metadata},"spec":{spec},"status":{status}}}"#);
         Self {
@@ -219,6 +211,7 @@ impl From<Object<'_>> for Stored {
             json: Packed::new(text.as_bytes(), summary.synced.as_ref().is_some_and(|synced| synced.holds)),
             summary,
             awaited_name: awaited_name.text().map(Into::into),
+            rollout: rollout.decode().ok().flatten().and_then(|it| Some(Box::new((identity.decode().ok()?, it)))),
             size: whole.size(),
             too_large: too_large.map(|(path, cause)| Box::new(Undecodable { path: path.into(), cause })),
             resource_version: resource_version.parse().ok(),

@@ -52,7 +52,7 @@ impl Workers {
     }
 
     async fn work(self: Arc<Self>, key: Arc<Key>, urgency: Urgency) {
-        let started = Instant::now();
+        let (started, may_be_stale) = (Instant::now(), self.fleet.catch_up.is_behind());
         let outcome = match AssertUnwindSafe(self.pass(&key, urgency)).catch_unwind().await {
             Ok(outcome) => outcome,
             Err(_) => {
@@ -61,6 +61,10 @@ impl Workers {
                 Outcome { next: Next::Backoff, place: None }
             }
         };
+        if may_be_stale {
+            // The pass has recorded the turn of its own copy, which the last leader's write may have overtaken.
+            self.fleet.record_turn(&key);
+        }
         debug!(?urgency, next = ?outcome.next, took = ?started.elapsed(), "pass ended");
         self.metrics.passed(outcome.next != Next::Backoff, started.elapsed());
         if self.fleet.cache.get(&key).is_none() {
@@ -82,9 +86,7 @@ impl Workers {
                 if let Some(id) = object.status.as_ref().and_then(|status| status.external_name.as_deref()) {
                     Span::current().record("external_id", id);
                 }
-                let outcome = node_group::run(&self.fleet.context, object, urgency).await;
-                self.fleet.passed_over(&stored);
-                outcome
+                node_group::run(&self.fleet.context, object, urgency).await
             }
             Err(problem) => Outcome { next: undecodable::report(&self.store, &stored, &problem).await, place: None },
         }
