@@ -19,8 +19,9 @@ pub struct Options {
 
     /// How often each settled group is compared with AWS, from 10ms to 24h
     ///
-    /// Groups in transition are looked at sooner. Routine polls use at most 80% of the rate limit,
-    /// and those of groups that wait for something at most 95%.
+    /// Groups in transition are looked at sooner.
+    ///
+    /// Polls use at most 80% of the rate limit, or 95% while groups wait for something.
     #[arg(long, env = "PADDOCK_POLL_INTERVAL", value_name = "TIME", default_value = "1m", value_parser = poll_interval)]
     pub poll_interval: Duration,
 

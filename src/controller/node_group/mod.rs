@@ -76,26 +76,29 @@ impl From<Hold> for Verdict {
     }
 }
 
-pub async fn run(context: &Context, object: NodeGroup, urgency: Urgency) -> Outcome {
+/// Not `async`, since such a function keeps room for its arguments beside the `Pass` that they move into.
+pub fn run(context: &Context, object: NodeGroup, urgency: Urgency) -> impl Future<Output = Outcome> {
     let draft = StatusDraft::open(&object);
     let (observer, store) = (&context.observer, &*context.store);
     let mut pass = Pass { observer, store, object, urgency, draft, announced: None, notes: Vec::new() };
-    let next = match pass.work_and_report().await {
-        Ok(next) => next,
-        Err(store::Error::Gone) => Next::Gone,
-        Err(store::Error::Conflict) => Next::Now,
-        Err(error) => {
-            tracing::warn!(%error, "cannot write to Kubernetes");
-            Next::Backoff
+    async move {
+        let next = match pass.work_and_report().await {
+            Ok(next) => next,
+            Err(store::Error::Gone) => Next::Gone,
+            Err(store::Error::Conflict) => Next::Now,
+            Err(error) => {
+                tracing::warn!(%error, "cannot write to Kubernetes");
+                Next::Backoff
+            }
+        };
+        let unknown = NodeGroupStatus::default();
+        let stored = pass.object.status.as_ref().filter(|_| next != Next::Gone).unwrap_or(&unknown);
+        observer.turns.record(&Key::of(&pass.object), stored);
+        for name in pass.draft.concerned {
+            store.wake(&Key { name, ..Key::of(&pass.object) });
         }
-    };
-    let unknown = NodeGroupStatus::default();
-    let stored = pass.object.status.as_ref().filter(|_| next != Next::Gone).unwrap_or(&unknown);
-    context.observer.turns.record(&Key::of(&pass.object), stored);
-    for name in pass.draft.concerned {
-        store.wake(&Key { name, ..Key::of(&pass.object) });
+        Outcome { next, place: pass.draft.place }
     }
-    Outcome { next, place: pass.draft.place }
 }
 
 impl Pass<'_> {

@@ -13,7 +13,7 @@ use super::kube_store::KubeStore;
 use super::metrics::Metrics;
 use super::stored::Stored;
 use super::undecodable;
-use crate::api::Reason;
+use crate::api::{NodeGroup, Reason};
 use crate::controller::node_group::{self, Next, Outcome};
 use crate::ports::cloud::Urgency;
 use crate::ports::objects::Key;
@@ -81,13 +81,15 @@ impl Workers {
             Ok(loaded) => loaded,
             Err(next) => return Outcome { next, place: None },
         };
-        match stored.decode() {
-            Ok(object) => {
-                if let Some(id) = object.status.as_ref().and_then(|status| status.external_name.as_deref()) {
-                    Span::current().record("external_id", id);
-                }
-                node_group::run(&self.fleet.context, object, urgency).await
+        // Boxed, and made outside this future, which would otherwise keep room for two more copies of the object.
+        let start = |object: NodeGroup| {
+            if let Some(id) = object.status.as_ref().and_then(|status| status.external_name.as_deref()) {
+                Span::current().record("external_id", id);
             }
+            Box::pin(node_group::run(&self.fleet.context, object, urgency))
+        };
+        match stored.decode().map(start) {
+            Ok(pass) => pass.await,
             Err(problem) => Outcome { next: undecodable::report(&self.store, &stored, &problem).await, place: None },
         }
     }

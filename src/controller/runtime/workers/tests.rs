@@ -15,7 +15,6 @@ use super::super::metrics::Gauges;
 use super::super::schedule::{Pauses, Schedule};
 use super::super::scheduler::Scheduler;
 use super::*;
-use crate::api::NodeGroup;
 use crate::aws::{Aws, Options};
 use crate::controller::node_group::Context;
 use crate::engine::Observer;
