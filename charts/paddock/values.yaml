@@ -70,7 +70,7 @@ extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
 
-# One replica leads, and the others wait for its lease.
+# One replica leads. The others watch the groups too, and so take over at once when they get its lease.
 replicas: 2
 # Made only where there is more than one replica.
 podDisruptionBudget:

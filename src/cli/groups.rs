@@ -145,7 +145,7 @@ pub fn missing(key: &Key) -> anyhow::Error {
 
 /// What cannot be decoded is left out, so that even a broken object can be paused, and says why it has stalled.
 fn decode(object: Object<'_>) -> NodeGroup {
-    let [spec, status] = object.whole.members(["spec", "status"]);
+    let (spec, status) = (object.spec, object.status);
     let conditions = || serde_json::from_str(&status.only(|key| ["observedGeneration", "conditions"].contains(&key)));
     NodeGroup {
         metadata: object.metadata.decode().unwrap_or_default(),

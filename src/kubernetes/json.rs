@@ -1,6 +1,7 @@
 //! JSON that is read where it lies. A decoded tree can take thirty times the memory of its text, and typed decoding
 //! fails on values that the API server accepts, such as a time late in the year 9999.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{self, MapAccess, SeqAccess};
@@ -70,7 +71,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn is_text(self, text: &str) -> bool {
-        self.text().as_deref() == Some(text)
+        self.0.starts_with('"') && self.decode().is_ok_and(|Text(found)| found == text)
     }
 
     /// Shows each member of a map with its key, or each item of a list with an empty one.
@@ -120,6 +121,10 @@ impl<'a> Json<'a> {
     }
 }
 
+/// A string that is copied only if it holds an escape.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
 struct Children<'f, 'a>(&'f mut dyn FnMut(&str, Json<'a>));
 
 impl<'a> de::Visitor<'a> for Children<'_, 'a> {
@@ -130,7 +135,7 @@ impl<'a> de::Visitor<'a> for Children<'_, 'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some((key, value)) = map.next_entry::<String, _>()? {
+        while let Some((Text(key), value)) = map.next_entry()? {
             self.0(&key, value);
         }
         Ok(())

@@ -86,7 +86,7 @@ impl Owners for StoredOwners {
 
     async fn get(&self, key: &Key) -> Result<Option<NodeGroup>, Error> {
         let decode = |object: Object<'_>| {
-            let [spec, status] = object.whole.members(["spec", "status"]);
+            let (spec, status) = (object.spec, object.status);
             let metadata = object.metadata.only(|key| key != "managedFields");
             if let Some((part, cause)) =
                 limits::excess(|part| if part == "spec" { spec.size() } else { metadata.len() })

@@ -48,15 +48,17 @@ pub struct Object<'a> {
     pub name: String,
     pub resource_version: String,
     pub metadata: Json<'a>,
+    pub spec: Json<'a>,
+    pub status: Json<'a>,
     pub whole: Json<'a>,
 }
 
 impl<'a> From<Json<'a>> for Object<'a> {
     fn from(whole: Json<'a>) -> Self {
-        let metadata = whole.get("metadata");
+        let [metadata, spec, status] = whole.members(["metadata", "spec", "status"]);
         let [namespace, name, resource_version] =
             metadata.members(["namespace", "name", "resourceVersion"]).map(|text| text.text().unwrap_or_default());
-        Self { namespace, name, resource_version, metadata, whole }
+        Self { namespace, name, resource_version, metadata, spec, status, whole }
     }
 }
 
@@ -236,10 +238,11 @@ impl Collection {
         version.ok_or_else(unversioned)
     }
 
-    /// Whether the objects can be listed, at the cost of one.
-    pub async fn probe(&self, client: &Client, labels: Option<&str>) -> kube::Result<()> {
+    /// Gives the resource version that an exact list would have, at the cost of one object.
+    pub async fn probe(&self, client: &Client, labels: Option<&str>) -> kube::Result<String> {
         let params = ListParams { label_selector: labels.map(Into::into), ..ListParams::default() }.limit(1);
-        self.page(client, &params, Part::Metadata, |_| ()).await.map(drop)
+        let [version, _] = self.page(client, &params, Part::Metadata, |_| ()).await?;
+        version.ok_or_else(unversioned)
     }
 
     async fn page(

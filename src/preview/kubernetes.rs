@@ -60,7 +60,7 @@ impl Kubernetes {
         let listed = self.list(Some(namespace), None, Part::Whole, |object| {
             let metadata =
                 serde_json::from_str(&object.metadata.only(|key| key != "managedFields")).unwrap_or_default();
-            let status = object.whole.get("status").decode().ok();
+            let status = object.status.decode().ok();
             found.push((Key { namespace: object.namespace, name: object.name }, (metadata, status)));
         });
         listed.await.with_context(|| format!("cannot list the NodeGroups of {namespace} at {}", self.url))?;

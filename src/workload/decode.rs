@@ -23,7 +23,7 @@ fn is_ready(status: Json<'_>) -> bool {
 /// With the size of the texts that it keeps.
 pub fn node(object: &Object<'_>) -> (Node, usize) {
     let [labels, annotations, deleted] = object.metadata.members(["labels", "annotations", "deletionTimestamp"]);
-    let [spec, status] = object.whole.members(["spec", "status"]);
+    let (spec, status) = (object.spec, object.status);
     let [provider, taints, unschedulable] = spec.members(["providerID", "taints", "unschedulable"]);
     let [group, exclusion] = labels.members([GROUP_LABEL, mark::EXCLUSION]);
     let [own, pin] = annotations.members([mark::ANNOTATION, mark::PIN]);
@@ -51,7 +51,7 @@ pub fn node(object: &Object<'_>) -> (Node, usize) {
 pub fn pod(object: Object<'_>) -> (Pod, usize) {
     let [uid, labels, annotations, owners, deleted] =
         object.metadata.members(["uid", "labels", "annotations", "ownerReferences", "deletionTimestamp"]);
-    let [spec, status] = object.whole.members(["spec", "status"]);
+    let (spec, status) = (object.spec, object.status);
     let [restart, priority, selector, affinity, volumes] =
         spec.members(["restartPolicy", "priority", "nodeSelector", "affinity", "volumes"]);
     let controller = owners.find(|owner| owner.get("controller").decode().unwrap_or(false));

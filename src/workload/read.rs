@@ -145,7 +145,7 @@ async fn of_known(cluster: &Cluster, owner: &Owner) -> Result<(Owner, Readiness)
     let (mut wanted, mut selector) = (0, None);
     if let Some(collection) = collection(owner).filter(|_| is_name(&owner.namespace)) {
         let take = |object: Object<'_>| {
-            let [replicas, labels] = object.whole.get("spec").members(["replicas", "selector"]);
+            let [replicas, labels] = object.spec.members(["replicas", "selector"]);
             if object.metadata.get("deletionTimestamp").is_null() {
                 (wanted, selector) = (replicas.decode().unwrap_or(1), decode::selector(labels));
             }
@@ -181,8 +181,8 @@ async fn count_pods(cluster: &Cluster, namespace: &str, labels: Option<String>) 
 pub async fn budgets(cluster: &Cluster, namespace: &str) -> Result<(String, Vec<Budget>)> {
     let mut budgets = Vec::new();
     let take = |object: Object<'_>| {
-        let labels = object.whole.at(["spec", "selector"]);
-        let allowed = object.whole.at(["status", "disruptionsAllowed"]).decode().unwrap_or(0);
+        let labels = object.spec.get("selector");
+        let allowed = object.status.get("disruptionsAllowed").decode().unwrap_or(0);
         budgets.extend(decode::selector(labels).map(|selector| Budget { name: object.name, selector, allowed }));
         cluster.keep(labels.size())
     };
@@ -195,7 +195,7 @@ pub async fn budgets(cluster: &Cluster, namespace: &str) -> Result<(String, Vec<
 pub async fn attachments(cluster: &Cluster, nodes: &[String]) -> Result<BTreeMap<String, usize>> {
     let mut counts: BTreeMap<String, usize> = nodes.iter().map(|node| (node.clone(), 0)).collect();
     let take = |object: Object<'_>| {
-        let node = object.whole.at(["spec", "nodeName"]).text().unwrap_or_default();
+        let node = object.spec.get("nodeName").text().unwrap_or_default();
         counts.entry(node).and_modify(|count| *count += 1);
         Continue(())
     };

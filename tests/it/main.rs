@@ -42,6 +42,7 @@ mod sizes;
 mod smoke;
 mod status;
 mod support;
+mod taking_over;
 mod template_content;
 mod template_life;
 mod tenants;

@@ -39,7 +39,7 @@ fn roll_behind_the_cache(w: &World) {
     w.wait_for("first", |it| it["status"]["update"].is_object());
     w.controller().kill();
     w.proxy.hook(|_, _| Verdict::Proceed);
-    w.proxy.lag_cache(edited["metadata"]["resourceVersion"].text());
+    leave_the_cache_at(w, &edited);
 }
 
 fn has_asked(w: &World, query: &str) -> bool {

@@ -1,10 +1,14 @@
 //! Creating many groups when the rate limit binds.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 
-use super::{Bench, manifests::GROUPS_PER_CLUSTER, rig::Rig};
+use super::{
+    Bench,
+    manifests::GROUPS_PER_CLUSTER,
+    rig::{DEFAULT_POLL_INTERVAL, Rig},
+};
 
 /// To find that no group has its name or tag, to create it, and to see it ACTIVE.
 const CALLS_A_GROUP_NEEDS: usize = 3;
@@ -17,7 +21,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         bench.report.add(format!("Creating {groups} groups at the rate limit: {what}"), value, unit, goal);
     };
     let rig = Rig::start(bench)?;
-    let controller = rig.controller(Duration::from_secs(60), bench.options.aws_rate_limit)?;
+    let controller = rig.controller(DEFAULT_POLL_INTERVAL, bench.options.aws_rate_limit)?;
     let started = Instant::now();
     rig.add_groups(0..groups)?;
     rig.wait_synced(&controller, groups)?;

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{
     manifests::{self, GROUPS_PER_CLUSTER, SUBNET_VERSION},
     report::{let_run, percentile, progress},
-    rig::{Rig, UNLIMITED},
+    rig::{DEFAULT_POLL_INTERVAL, Rig, UNLIMITED},
 };
 use crate::{
     harness::poll,
@@ -19,7 +19,6 @@ use crate::{
 const SAMPLES: usize = 200;
 const EDITS: usize = 20;
 const RESTARTS: usize = 5;
-const DEFAULT_POLL_INTERVAL: Duration = Duration::from_secs(60);
 /// Between samples, so that one does not queue behind the rest of the last.
 const PAUSE: Duration = Duration::from_millis(50);
 

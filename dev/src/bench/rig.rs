@@ -30,6 +30,7 @@ use crate::{
 
 /// A rate limit that never binds.
 pub const UNLIMITED: u32 = 100_000;
+pub const DEFAULT_POLL_INTERVAL: Duration = Duration::from_secs(60);
 const APPLIERS: usize = 4;
 
 /// An AWS call as it arrived.

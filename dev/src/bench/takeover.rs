@@ -1,30 +1,31 @@
 //! How long an edit waits for a controller that starts, or takes over, in a settled fleet. Every other edit is a roll,
 //! which must also wait until the rolls under way are counted.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{
     manifests::{self, GROUPS_PER_CLUSTER},
+    process,
     report::{percentile, progress},
-    rig::Rig,
+    rig::{DEFAULT_POLL_INTERVAL, Rig},
 };
 use crate::{
     harness::{Controller, poll},
     sim::REGION,
 };
 
-const POLL_INTERVAL: Duration = Duration::from_secs(60);
 const SAMPLES: usize = 4;
 const NEXT_VERSION: &str = "1.34";
 const GOAL_SECONDS: f64 = 5.0;
 
 pub fn run(rig: &Rig, groups: usize) -> Result<()> {
-    let start = || rig.launch(POLL_INTERVAL, rig.bench.options.aws_rate_limit, &["--leader-elect"]);
+    let start = || rig.launch(DEFAULT_POLL_INTERVAL, rig.bench.options.aws_rate_limit, &["--leader-elect"]);
     let mut edits = Edits { rig, groups, made: 0 };
     let (mut restarts, mut handovers, mut crashes, mut expiries) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut standby_mib: f64 = 0.0;
     for round in progress("Restarts and failovers", SAMPLES).wrap_iter(0..SAMPLES) {
         let rolls = round % 2 == 1;
         let edit = edits.make(rolls)?;
@@ -32,6 +33,7 @@ pub fn run(rig: &Rig, groups: usize) -> Result<()> {
         restarts.push(edits.arrival(&edit)? - started);
 
         let second = standing_by(start()?)?;
+        standby_mib = standby_mib.max(process::peak_mib(second.id())?);
         let stopped = Instant::now();
         first.terminate()?;
         let edit = edits.make(rolls)?;
@@ -57,6 +59,7 @@ pub fn run(rig: &Rig, groups: usize) -> Result<()> {
         let measure = format!("{groups} groups: a waiting edit to AWS, {from}, worst of {SAMPLES}");
         rig.bench.report.add(measure, percentile(&mut samples, 100) / 1000.0, "s", goal);
     }
+    rig.bench.report.add(format!("{groups} groups: memory of a standby, peak"), standby_mib, "MiB", None);
     Ok(())
 }
 

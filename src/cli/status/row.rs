@@ -36,19 +36,18 @@ pub struct Row {
 }
 
 impl From<Object<'_>> for Row {
-    fn from(Object { namespace, name, metadata, whole, .. }: Object<'_>) -> Self {
-        let [observed, identity, live, upgrade, stage, summary, window, drain, conditions] =
-            whole.get("status").members([
-                "observedGeneration",
-                "identity",
-                "atProvider",
-                "upgrade",
-                "stage",
-                "summary",
-                "nextWindow",
-                "drain",
-                "conditions",
-            ]);
+    fn from(Object { namespace, name, metadata, status, .. }: Object<'_>) -> Self {
+        let [observed, identity, live, upgrade, stage, summary, window, drain, conditions] = status.members([
+            "observedGeneration",
+            "identity",
+            "atProvider",
+            "upgrade",
+            "stage",
+            "summary",
+            "nextWindow",
+            "drain",
+            "conditions",
+        ]);
         let [version, release] = live.members(["version", "releaseVersion"]).map(Json::text);
         let [cluster_version, latest_release, behind_since, next_at] =
             upgrade.members(["clusterVersion", "latestRelease", "behindSince", "nextAt"]).map(Json::text);

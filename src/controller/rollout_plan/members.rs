@@ -100,7 +100,7 @@ fn name(object: &Object<'_>) -> String {
 
 /// `None` for a group that names no plan.
 pub fn member(object: &Object<'_>, label_keys: &BTreeSet<String>) -> Option<Member> {
-    let [spec, status] = object.whole.members(["spec", "status"]);
+    let (spec, status) = (object.spec, object.status);
     let [upgrade, policies] = spec.members(["upgrade", "managementPolicies"]);
     let plan = upgrade.get("rolloutPlan").text()?;
     let [uid, generation, labels, annotations, deleted_at] =

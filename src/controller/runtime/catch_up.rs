@@ -1,4 +1,5 @@
-//! The time after a start in which the list, being from the API server's cache, may lack the last leader's writes.
+//! The time after a start in which the fleet, being from the API server's cache or from a standby's watch, may lack the
+//! last leader's writes.
 //!
 //! A pass over an old copy does no harm, since its first write meets a conflict. But the rollout budget counts other
 //! objects, so no new turn is given until the watch has reached the version that etcd had at the start. A group that
@@ -29,6 +30,11 @@ impl CatchUp {
     }
 }
 
+/// A watch that is ahead of etcd has seen what a restore has since undone.
+pub fn can_reach(version: &str, newest: &str) -> bool {
+    matches!((version.parse::<u64>(), newest.parse::<u64>()), (Ok(version), Ok(newest)) if version <= newest)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -41,6 +47,13 @@ mod tests {
             let catch_up = CatchUp::default();
             catch_up.begin(until);
             assert_eq!(catch_up.ends_at(seen), ends, "{until} {seen}");
+        }
+    }
+
+    #[test]
+    fn a_watch_cannot_go_back() {
+        for (version, newest, can) in [("9", "10", true), ("10", "10", true), ("11", "10", false), ("x", "x", false)] {
+            assert_eq!(can_reach(version, newest), can, "{version} {newest}");
         }
     }
 }

@@ -36,7 +36,7 @@ pub async fn connect(options: &Options) -> anyhow::Result<Cluster> {
     let is_installed = async {
         match node_groups.probe(&client, options.watch_selector.as_deref()).await {
             Err(error) if code(&error) == Some(404) => Ok(false),
-            listed => listed.map(|()| true),
+            listed => listed.map(|_| true),
         }
     };
     match within(DEADLINE, is_installed).await {

@@ -8,12 +8,12 @@ use tokio::time::sleep;
 use tracing::{info, warn};
 
 use super::cache::{Cache, Seen};
-use super::catch_up::CatchUp;
+use super::catch_up::{self, CatchUp};
 use super::schedule::{Pauses, jittered};
 use super::scheduler::Scheduler;
 use super::stored::Stored;
 use crate::controller::node_group::Context;
-use crate::kubernetes::error::{code, describe};
+use crate::kubernetes::error::{code, describe, within};
 use crate::kubernetes::feed::{Event, Feed};
 use crate::kubernetes::liveness::Liveness;
 use crate::kubernetes::path::Collection;
@@ -25,6 +25,8 @@ use crate::ports::objects::Key;
 const FAILURES_BEFORE_LIST: u32 = 4;
 /// Failures further apart than this are not in a row.
 const CALM: Duration = Duration::from_secs(60);
+/// For learning etcd's version at a takeover.
+const DEADLINE: Duration = Duration::from_secs(20);
 
 pub struct Fleet {
     pub client: Client,
@@ -39,50 +41,83 @@ pub struct Fleet {
     pub context: Context,
 }
 
+/// How far the cache has followed the API server.
+pub enum Position {
+    /// Nothing is listed.
+    Start,
+    /// The watch cannot go on, and only an exact list shows what it has missed.
+    Lost,
+    /// This resource version.
+    At(String),
+}
+
 impl Fleet {
-    /// Watches for ever, and calls `listed` whenever a list is complete.
-    pub async fn watch(&self, listed: impl Fn()) -> std::convert::Infallible {
+    /// Watches for ever, and calls `listed` once the cache holds every object. Cancelling it leaves `position` true.
+    pub async fn watch(&self, position: &mut Position, listed: impl Fn()) -> std::convert::Infallible {
         let (client, collection, pulse) = (&self.client, &self.collection, &self.liveness.pulse("NodeGroup"));
         let feed = Feed { client, collection, labels: self.selector.as_deref(), part: Part::Whole, pulse };
-        let (mut version, mut is_first) = (None, true);
         let (mut failures, mut failed_at) = (0, Instant::now());
         loop {
-            let ended = match &mut version {
-                None => self.list(&feed, std::mem::take(&mut is_first)).await.map(|at| {
-                    info!(count = self.cache.all().len(), "listed the NodeGroups");
-                    (version, failures) = (Some(at), 0);
-                    listed();
-                }),
-                Some(at) => tokio::select! {
-                    ended = self.follow(&feed, at) => ended,
+            let ended = if let Position::At(version) = position {
+                listed();
+                tokio::select! {
+                    ended = self.follow(&feed, version) => ended,
                     () = self.rolls_wait_in_vain() => {
-                        version = None;
+                        *position = Position::Lost;
                         Ok(())
                     }
-                },
+                }
+            } else {
+                let is_first = matches!(std::mem::replace(position, Position::Lost), Position::Start);
+                self.list(&feed, is_first).await.map(|version| {
+                    info!(count = self.cache.all().len(), "listed the NodeGroups");
+                    (*position, failures) = (Position::At(version), 0);
+                })
             };
             let Err(error) = ended else { continue };
             // The watch's place in history has been compacted away, which is routine.
-            if code(&error) == Some(410) && version.take().is_some() && failed_at.elapsed() > CALM {
-                failed_at = Instant::now();
-                continue;
+            let is_compacted = code(&error) == Some(410) && matches!(position, Position::At(_));
+            let is_calm = std::mem::replace(&mut failed_at, Instant::now()).elapsed() > CALM;
+            if is_compacted {
+                *position = Position::Lost;
+                if is_calm {
+                    continue;
+                }
             }
             warn!(error = describe(&error), "cannot watch NodeGroups; trying again");
-            failures = if failed_at.elapsed() > CALM { 1 } else { FAILURES_BEFORE_LIST.min(failures + 1) };
-            failed_at = Instant::now();
+            failures = if is_calm { 1 } else { FAILURES_BEFORE_LIST.min(failures + 1) };
             if failures == FAILURES_BEFORE_LIST {
-                version = None;
+                *position = Position::Lost;
             }
             sleep(jittered(self.pauses.backoff(failures), &mut fastrand::Rng::new())).await;
         }
+    }
+
+    /// Begins a term as leader with what was watched on standby, if that can be caught up. No pass may be running.
+    pub async fn take_over(&self, position: Position) -> Position {
+        if let Position::At(version) = &position
+            && let Ok(newest) = within(DEADLINE, self.collection.probe(&self.client, self.selector.as_deref())).await
+            && catch_up::can_reach(version, &newest)
+        {
+            self.fall_behind(&newest);
+            // Until now the other leader's writes reached only the cache.
+            self.scheduler.update(|schedule, _| schedule.clear());
+            self.cache.all().iter().for_each(|stored| self.add(stored));
+            self.reached(version);
+            return position;
+        }
+        self.clear();
+        Position::Start
     }
 
     /// Gives the resource version to watch from.
     async fn list(&self, feed: &Feed<'_>, is_first: bool) -> kube::Result<String> {
         let version = if is_first { self.list_quickly(feed).await? } else { feed.list(|it| self.take(it)).await? };
         self.cache.unlisted().iter().for_each(|key| self.remove(key));
-        if !is_first || self.catch_up.ends_at(&version) {
-            self.caught_up();
+        if is_first {
+            self.reached(&version)
+        } else {
+            self.caught_up()
         }
         Ok(version)
     }
@@ -93,8 +128,7 @@ impl Fleet {
         self.cache.begin_list();
         let (mut version, has_more) = collection.first_page(client, *labels, take).await?;
         if has_more {
-            self.catch_up.begin(&version);
-            self.context.observer.turns.suspend();
+            self.fall_behind(&version);
             self.cache.begin_list();
             version = collection.list_cached(client, *labels, take).await?;
         }
@@ -103,12 +137,18 @@ impl Fleet {
     }
 
     async fn follow(&self, feed: &Feed<'_>, version: &mut String) -> kube::Result<()> {
-        let reached = |version: &str| {
-            if self.catch_up.ends_at(version) {
-                self.caught_up();
-            }
-        };
-        feed.follow_noting(feed.open(version).await?, version, |event| self.take(event), reached).await
+        feed.follow_noting(feed.open(version).await?, version, |event| self.take(event), |at| self.reached(at)).await
+    }
+
+    fn fall_behind(&self, newest: &str) {
+        self.catch_up.begin(newest);
+        self.context.observer.turns.suspend();
+    }
+
+    fn reached(&self, version: &str) {
+        if self.catch_up.ends_at(version) {
+            self.caught_up();
+        }
     }
 
     fn caught_up(&self) {
@@ -145,8 +185,11 @@ impl Fleet {
 
     /// Counts the turn that the newest known version of the object shows.
     pub fn record_turn(&self, key: &Key) {
-        let stored = self.cache.get(key);
-        let turn = stored.as_ref().and_then(|stored| stored.rollout.as_deref());
+        self.set_turn(key, self.cache.get(key).as_deref());
+    }
+
+    fn set_turn(&self, key: &Key, stored: Option<&Stored>) {
+        let turn = stored.and_then(|stored| stored.rollout.as_deref());
         self.context.observer.turns.set(key, turn.map(|(identity, rollout)| (identity, rollout)));
     }
 
@@ -176,9 +219,8 @@ impl Fleet {
     }
 
     fn add(&self, stored: &Stored) {
-        self.record_turn(&stored.key);
-        let lane = stored.lane();
-        self.scheduler.update(|schedule, now| schedule.add(&stored.key, lane, stored.start, now));
+        self.set_turn(&stored.key, Some(stored));
+        self.scheduler.update(|schedule, now| schedule.add(&stored.key, stored.lane.clone(), stored.start, now));
     }
 
     fn remove(&self, key: &Arc<Key>) {

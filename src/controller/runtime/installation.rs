@@ -92,7 +92,7 @@ async fn missing_from_installed(client: &Client, name: &str, kind: &str, ours: J
         missing
     };
     let by_crd = |crd: Object<'_>| {
-        let served = crd.whole.at(["spec", "versions"]).find(|it| it.get("name").is_text(&version));
+        let served = crd.spec.get("versions").find(|it| it.get("name").is_text(&version));
         missing_from(served.at(["schema", "openAPIV3Schema"]))
     };
     let crds = Collection::of::<CustomResourceDefinition>();

@@ -226,8 +226,7 @@ impl Elector {
 
 /// The API server accepts times that cannot be decoded, and none of a Lease's times is ever compared.
 fn decode(lease: Object<'_>) -> serde_json::Result<Lease> {
-    let spec = lease.whole.get("spec");
-    let spec = spec.only(|key| !key.ends_with("Time") || spec.get(key).decode::<MicroTime>().is_ok());
+    let spec = lease.spec.only(|key| !key.ends_with("Time") || lease.spec.get(key).decode::<MicroTime>().is_ok());
     let metadata = lease.metadata.only(|key| key != "managedFields");
     Ok(Lease { metadata: serde_json::from_str(&metadata)?, spec: serde_json::from_str(&spec)? })
 }

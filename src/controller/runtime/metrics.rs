@@ -136,14 +136,16 @@ impl fmt::Debug for Gauges {
 
 impl Collector for Gauges {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        // A standby knows the groups too, and would double each sum and alert.
+        let leads = self.fence.is_open();
+        let (depth, groups) = if leads { (self.scheduler.depth(), self.cache.all()) } else { (0, Vec::new()) };
         for (name, help, value) in [
-            ("paddock_leader", "1 on the replica that acts.", i64::from(self.fence.is_open())),
-            ("paddock_queue_depth", "Passes that are due and have not started.", self.scheduler.depth() as i64),
+            ("paddock_leader", "1 on the replica that acts.", i64::from(leads)),
+            ("paddock_queue_depth", "Passes that are due and have not started.", depth as i64),
         ] {
             encoder.encode_descriptor(name, help, None, MetricType::Gauge)?.encode_gauge(&value)?;
         }
 
-        let groups = self.cache.all();
         let mut condition = |name, help, pick: fn(&Summary) -> Option<&Verdict>| {
             let series = groups.iter().filter_map(|group| {
                 pick(&group.summary).map(|verdict| (&**group, ("reason", &*verdict.reason), i64::from(verdict.holds)))

@@ -15,7 +15,7 @@ use super::cache::Cache;
 use super::catch_up::CatchUp;
 use super::cluster::{self, Cluster};
 use super::events::Events;
-use super::fleet::Fleet;
+use super::fleet::{Fleet, Position};
 use super::http::Endpoints;
 use super::kube_store::KubeStore;
 use super::lease::{Elector, Fence};
@@ -133,15 +133,24 @@ impl Controller {
         let Self { workers, endpoints, fence, elector, plans, running } = self;
         let Some(elector) = elector else {
             fence.open();
-            return lead(workers, plans, endpoints, running).await;
+            return lead(workers, Position::Start, plans, endpoints, running).await;
         };
         loop {
-            elector.acquire(|| endpoints.set_ready()).await;
+            let (mut position, has_rival) = (Position::Start, Notify::new());
+            // A standby watches too, so that taking over needs no list. An upgrade stops the old pod once it is ready.
+            let stand_by = async {
+                has_rival.notified().await;
+                workers.fleet.watch(&mut position, || endpoints.set_ready()).await
+            };
+            tokio::select! {
+                () = elector.acquire(|| has_rival.notify_one()) => {}
+                never = stand_by => return never,
+            }
             tokio::select! {
                 () = elector.hold() => {}
-                never = lead(workers, plans, endpoints, running) => return never,
+                never = lead(workers, position, plans, endpoints, running) => return never,
             }
-            // The next term starts from a fresh list, since another leader may write meanwhile.
+            // Passes that were cut short leave turns and a schedule that no status shows.
             running.shutdown().await;
             workers.fleet.clear();
         }
@@ -160,11 +169,12 @@ impl Controller {
 
 async fn lead(
     workers: &Arc<Workers>,
+    watched: Position,
     plans: &Plans,
     endpoints: &Endpoints,
     running: &mut JoinSet<()>,
 ) -> std::convert::Infallible {
-    let listed = Notify::new();
+    let (mut position, listed) = (workers.fleet.take_over(watched).await, Notify::new());
     let work = async {
         let sources = futures::future::join(workers.fleet.sources.ready(), plans.watched.ready());
         if timeout(SOURCES_DEADLINE, sources).await.is_err() {
@@ -175,7 +185,7 @@ async fn lead(
         workers.run(running).await
     };
     tokio::select! {
-        never = workers.fleet.watch(|| listed.notify_one()) => never,
+        never = workers.fleet.watch(&mut position, || listed.notify_one()) => never,
         never = work => never,
         Some(never) = OptionFuture::from(plans.server.as_ref().map(|server| Box::pin(server.run()))) => never,
     }

@@ -29,6 +29,8 @@ pub struct Stored {
     pub rollout: Option<Box<(Identity, Rollout)>>,
     /// How pressing a first pass is.
     pub start: Start,
+    /// The best guess at its lane until a pass has told its place.
+    pub lane: Lane,
     /// In bytes as the API server sends it, which it does in reply to each write.
     pub size: usize,
     /// Empty where the cache had no room for it.
@@ -122,7 +124,7 @@ impl Stored {
         }
         // Tracking the path is slow, so it is done only after a failure.
         // It is read as `str`, like every reply: each kind of reader adds its own copy of the decoder to the binary.
-        serde_json::from_str(&String::from_utf8_lossy(&self.json.text())).or_else(|_| {
+        serde_json::from_str(str::from_utf8(&self.json.text()).unwrap_or_default()).or_else(|_| {
             serde_path_to_error::deserialize(self.value())
                 .map_err(|error| Undecodable { path: error.path().to_string(), cause: error.inner().to_string() })
         })
@@ -130,19 +132,6 @@ impl Stored {
 
     pub fn value(&self) -> Value {
         serde_json::from_slice(&self.json.text()).unwrap_or_default()
-    }
-
-    /// The best guess at its lane until a pass has told its place.
-    pub fn lane(&self) -> Lane {
-        let text = self.json.text();
-        let [spec, status] = serde_json::from_slice::<Json<'_>>(&text).unwrap_or_default().members(["spec", "status"]);
-        match status.get("identity").members(["account", "region"]).map(Json::text) {
-            [Some(account), Some(region)] => Lane::place(&account, &region),
-            _ => {
-                let (config, region) = (spec.at(["providerConfigRef", "name"]), spec.at(["forProvider", "region"]));
-                Lane::unplaced(config.text().as_deref(), region.text().as_deref())
-            }
-        }
     }
 
     /// The bytes of its text, which is the most that keeping it takes.
@@ -169,8 +158,7 @@ impl Stored {
 
 /// Never fails, and decodes no more than it keeps.
 impl From<Object<'_>> for Stored {
-    fn from(Object { namespace, name, resource_version, metadata, whole }: Object<'_>) -> Self {
-        let [spec, status] = whole.members(["spec", "status"]);
+    fn from(Object { namespace, name, resource_version, metadata, spec, status, whole }: Object<'_>) -> Self {
         let [uid, generation, deleted_at, labels, annotations, finalizers, owners, managed] = metadata.members([
             "uid",
             "generation",
@@ -199,15 +187,27 @@ impl From<Object<'_>> for Stored {
             .each(|_, name| (!name.is_text(FINALIZER)).then_some(name).iter().for_each(|it| it.hash(&mut inputs)));
         owners.each(|_, owner| owner.members(["uid", "controller"]).hash(&mut inputs));
 
-        let summary = summary(status, deleted_at);
-        let [observed, memory, identity, rollout] =
-            status.members(["observedGeneration", "memory", "identity", "rollout"]);
+        let [observed, memory, rollout, identity, shown @ ..] = status.members([
+            "observedGeneration",
+            "memory",
+            "rollout",
+            "identity",
+            "conditions",
+            "atProvider",
+            "successor",
+            "drain",
+            "upgrade",
+            "stage",
+            "history",
+        ]);
+        let summary = summary(identity, shown, deleted_at);
         let [handled, awaited_name] = memory.members(["requestedAt", "awaitedName"]);
         let text = format!(r#"{{"metadata":{metadata},"spec":{spec},"status":{status}}}"#);
         Self {
             key: Arc::new(Key { namespace, name }),
             uid: uid.text().unwrap_or_default().into(),
             start: start(observed == generation, annotations, handled, &summary),
+            lane: lane(spec, identity),
             json: Packed::new(text.as_bytes(), summary.synced.as_ref().is_some_and(|synced| synced.holds)),
             summary,
             awaited_name: awaited_name.text().map(Into::into),
@@ -221,11 +221,25 @@ impl From<Object<'_>> for Stored {
     }
 }
 
-fn summary(status: Json<'_>, deleted_at: Json<'_>) -> Summary {
-    let [conditions, at_provider, drain, identity, upgrade, stage, history] =
-        status.members(["conditions", "atProvider", "drain", "identity", "upgrade", "stage", "history"]);
-    let verdict = |kind: &str| {
-        let [holds, reason] = conditions.find(|it| it.get("type").is_text(kind)).members(["status", "reason"]);
+fn lane(spec: Json<'_>, identity: Json<'_>) -> Lane {
+    match identity.members(["account", "region"]).map(Json::text) {
+        [Some(account), Some(region)] => Lane::place(&account, &region),
+        _ => {
+            let (config, region) = (spec.at(["providerConfigRef", "name"]), spec.at(["forProvider", "region"]));
+            Lane::unplaced(config.text().as_deref(), region.text().as_deref())
+        }
+    }
+}
+
+fn summary(
+    identity: Json<'_>,
+    [conditions, at_provider, successor, drain, upgrade, stage, history]: [Json<'_>; 7],
+    deleted_at: Json<'_>,
+) -> Summary {
+    let mut verdicts = Vec::new();
+    conditions.each(|_, condition| verdicts.push(condition.members(["type", "status", "reason"])));
+    let verdict = |wanted: &str| {
+        let [_, holds, reason] = verdicts.iter().find(|[kind, ..]| kind.is_text(wanted))?;
         Some(Verdict { holds: holds.is_text("True"), reason: reason.text()?.into() })
     };
     let [sizes, version, release] = at_provider.members(["scalingConfig", "version", "releaseVersion"]);
@@ -248,13 +262,13 @@ fn summary(status: Json<'_>, deleted_at: Json<'_>) -> Summary {
         drain: drain.is_map().then(|| drain.members(["nodes", "drained", "pods"]).map(|it| it.decode().unwrap_or(0))),
         info: identity.is_map().then(info),
         lag,
-        deletion: deletion(status, deleted_at),
+        deletion: deletion(at_provider, successor, deleted_at),
     }
 }
 
-fn deletion(status: Json<'_>, deleted_at: Json<'_>) -> Option<Deletion> {
+fn deletion(at_provider: Json<'_>, successor: Json<'_>, deleted_at: Json<'_>) -> Option<Deletion> {
     let since = deleted_at.decode::<Option<Timestamp>>().ok()??.as_second();
-    let (group, successor) = (status.at(["atProvider", "status"]), status.at(["successor", "atProvider", "status"]));
+    let (group, successor) = (at_provider.get("status"), successor.at(["atProvider", "status"]));
     let state = if group.is_text("DELETE_FAILED") || successor.is_text("DELETE_FAILED") {
         DeletionState::Failed
     } else if group.is_text("DELETING") {
@@ -267,9 +281,12 @@ fn deletion(status: Json<'_>, deleted_at: Json<'_>) -> Option<Deletion> {
 
 /// `handled` is the last request for a pass that status has recorded.
 fn start(is_observed: bool, annotations: Json<'_>, handled: Json<'_>, summary: &Summary) -> Start {
-    let requested = annotations.get(annotation::RECONCILE_REQUESTED_AT).text();
-    let is_requested = requested.is_some_and(|requested| !handled.is_text(&requested));
-    let is_paused = annotation::PAUSED.iter().any(|key| annotations.get(key).is_text("true"));
+    let (mut is_requested, mut is_paused) = (false, false);
+    annotations.each(|key, value| {
+        is_requested |=
+            key == annotation::RECONCILE_REQUESTED_AT && value.text().is_some_and(|it| !handled.is_text(&it));
+        is_paused |= annotation::PAUSED.contains(&key) && value.is_text("true");
+    });
     if is_requested || !is_observed {
         Start::Changed
     } else if summary.synced.as_ref().is_some_and(|synced| synced.holds) && !is_paused {

@@ -18,7 +18,7 @@ const MOST_OWED: Duration = Duration::from_secs(5);
 const MOST_CALLS_OWED: u32 = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Lane(Box<str>);
+pub struct Lane(Arc<str>);
 
 impl Lane {
     pub fn place(account: &str, region: &str) -> Self {

@@ -1,0 +1,115 @@
+//! A standby begins its term from what it has watched, which may lack what the last leader wrote.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use paddock_dev::harness::{Proxy, poll};
+
+use crate::support::*;
+
+const ROLL: &str = "forProvider: {version: '1.34'}";
+
+/// `first` and `second` are settled. The world's controller is stopped, and another leads through the given proxy.
+fn led_by_another(flags: &[(&str, &str)]) -> (World, Controller, Proxy) {
+    let setup = World::setup().flag("--leader-elect", "").flag("--max-concurrent-rollouts", "1");
+    let w = flags.iter().fold(setup, |setup, (name, value)| setup.flag(name, value)).start();
+    for name in ["first", "second"] {
+        w.settled(name, "");
+    }
+    w.controller().terminate().unwrap();
+    w.aws.patch_cluster("prod", "version: '1.34'");
+    let proxy = Proxy::start(&w.plane.admin_kubeconfig(&w.namespace).unwrap()).unwrap();
+    let leader = w.launch(proxy.kubeconfig()).start().unwrap();
+    leader.wait_until_ready().unwrap();
+    (w, leader, proxy)
+}
+
+fn stand_by(w: &World) {
+    w.run();
+    w.controller().wait_until_ready().unwrap();
+}
+
+fn shut_out_of(proxy: &Proxy, names: &'static [&str]) {
+    proxy.hook(|moment, request| match moment == Moment::Before && names.iter().any(|name| request.is_about(name)) {
+        true => Verdict::HangUp,
+        false => Verdict::Proceed,
+    });
+}
+
+fn whole_lists(w: &World) -> usize {
+    let is_whole = |query: &str| query.split('&').any(|it| it == "limit=100");
+    w.proxy.requests().iter().filter(|it| it.path.ends_with("/nodegroups") && is_whole(&it.query)).count()
+}
+
+#[test]
+fn edits_that_the_leader_left_are_made_with_no_list_and_no_wait_for_a_poll() {
+    // With real pauses, so that a busy machine does not set off the exact list.
+    let (w, leader, proxy) = led_by_another(&[("--time-scale", "1"), ("--poll-interval", "1h")]);
+    let before = whole_lists(&w);
+    stand_by(&w);
+    assert_eq!(whole_lists(&w), before + 1, "a standby is ready once it has listed");
+    shut_out_of(&proxy, &["first", "second"]);
+    w.edit("first", ROLL);
+    w.edit("second", "forProvider: {labels: {team: data}}");
+    assert_eq!(metric(w.controller(), "paddock_queue_depth"), Some(0.0));
+
+    leader.terminate().unwrap();
+    w.wait_calls("UpdateNodegroupVersion", 1);
+    w.wait_calls("UpdateNodegroupConfig", 1);
+    assert_eq!(whole_lists(&w), before + 1);
+}
+
+#[test]
+fn the_last_leaders_roll_counts_whether_the_standby_saw_it_or_not() {
+    for saw_it in [true, false] {
+        let (w, leader, proxy) = led_by_another(&[]);
+        let hold = w.aws.hold(Phase::Roll);
+        shut_out_of(&proxy, &["first", "second"]);
+        w.edit("first", ROLL);
+        w.edit("second", ROLL);
+        if !saw_it {
+            w.proxy.freeze_watches();
+        }
+        stand_by(&w);
+        shut_out_of(&proxy, &["second"]);
+        w.wait_for("first", |it| it["status"]["update"].is_object());
+
+        // Until a pass over `first` ends, only the takeover itself can count its roll.
+        let may_end = Arc::new(AtomicBool::new(false));
+        let gate = may_end.clone();
+        w.aws.hook(move |moment, call| {
+            if moment == Moment::Before && call.target == "prod:first" {
+                poll(|| gate.load(Ordering::Relaxed).then_some(()));
+            }
+            Verdict::Proceed
+        });
+        leader.terminate().unwrap();
+        w.wait_says("second", "WaitingForTurn", "/first");
+        assert_eq!([w.aws.rolls("first"), w.aws.rolls("second")], [1, 0]);
+
+        may_end.store(true, Ordering::Relaxed);
+        w.proxy.restore();
+        hold.release();
+        for name in ["first", "second"] {
+            w.wait_synced(name);
+            assert_eq!(w.aws.rolls(name), 1);
+        }
+    }
+}
+
+#[test]
+fn a_standby_that_cannot_learn_how_far_behind_it_is_lists_again() {
+    let (w, leader, proxy) = led_by_another(&[]);
+    w.proxy.freeze_watches();
+    stand_by(&w);
+    shut_out_of(&proxy, &["first"]);
+    w.edit("first", "forProvider: {labels: {team: data}}");
+    w.proxy.hook(|_, request| match request.query.split('&').any(|it| it == "limit=1") {
+        true => Verdict::HangUp,
+        false => Verdict::Proceed,
+    });
+
+    leader.terminate().unwrap();
+    w.wait_synced("first");
+    assert_eq!(w.aws.group("first")["labels"]["team"], "data");
+}
