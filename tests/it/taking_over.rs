@@ -113,3 +113,14 @@ fn a_standby_that_cannot_learn_how_far_behind_it_is_lists_again() {
     w.wait_synced("first");
     assert_eq!(w.aws.group("first")["labels"]["team"], "data");
 }
+
+#[test]
+fn a_standby_that_was_cut_off_lists_again() {
+    let (w, _leader, _proxy) = led_by_another(&[]);
+    stand_by(&w);
+    let before = whole_lists(&w);
+    w.proxy.freeze();
+    w.wait_until("the standby to miss the Lease", || w.controller().log().contains("cannot take the Lease"));
+    w.proxy.restore();
+    w.wait_until("another list", || whole_lists(&w) > before);
+}

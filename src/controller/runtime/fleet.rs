@@ -25,8 +25,8 @@ use crate::ports::objects::Key;
 const FAILURES_BEFORE_LIST: u32 = 4;
 /// Failures further apart than this are not in a row.
 const CALM: Duration = Duration::from_secs(60);
-/// For learning etcd's version at a takeover.
-const DEADLINE: Duration = Duration::from_secs(20);
+/// For learning etcd's version at a takeover. Listing a large fleet again takes about as long.
+const DEADLINE: Duration = Duration::from_secs(5);
 
 pub struct Fleet {
     pub client: Client,
@@ -56,7 +56,7 @@ impl Fleet {
     pub async fn watch(&self, position: &mut Position, listed: impl Fn()) -> std::convert::Infallible {
         let (client, collection, pulse) = (&self.client, &self.collection, &self.liveness.pulse("NodeGroup"));
         let feed = Feed { client, collection, labels: self.selector.as_deref(), part: Part::Whole, pulse };
-        let (mut failures, mut failed_at) = (0, Instant::now());
+        let (mut failures, mut failed_at) = (0, None::<Instant>);
         loop {
             let ended = if let Position::At(version) = position {
                 listed();
@@ -77,7 +77,7 @@ impl Fleet {
             let Err(error) = ended else { continue };
             // The watch's place in history has been compacted away, which is routine.
             let is_compacted = code(&error) == Some(410) && matches!(position, Position::At(_));
-            let is_calm = std::mem::replace(&mut failed_at, Instant::now()).elapsed() > CALM;
+            let is_calm = failed_at.replace(Instant::now()).is_none_or(|at| at.elapsed() > CALM);
             if is_compacted {
                 *position = Position::Lost;
                 if is_calm {
@@ -96,7 +96,9 @@ impl Fleet {
     /// Begins a term as leader with what was watched on standby, if that can be caught up. No pass may be running.
     pub async fn take_over(&self, position: Position) -> Position {
         if let Position::At(version) = &position
-            && let Ok(newest) = within(DEADLINE, self.collection.probe(&self.client, self.selector.as_deref())).await
+            && let Ok(newest) = within(DEADLINE, self.collection.probe(&self.client, self.selector.as_deref()))
+                .await
+                .inspect_err(|error| warn!(%error, "cannot tell how far behind the watch is; listing again"))
             && catch_up::can_reach(version, &newest)
         {
             self.fall_behind(&newest);

@@ -70,6 +70,14 @@ pub struct Elector {
     rival: Option<Rival>,
 }
 
+/// How a wait for the Lease ends.
+#[derive(PartialEq, Eq)]
+pub enum Wait {
+    Won,
+    /// A standby has not seen the Lease for as long as it takes a leader to give up.
+    CutOff,
+}
+
 /// Another replica's hold on the Lease, as last seen.
 struct Rival {
     holder: String,
@@ -93,14 +101,17 @@ impl Elector {
         Self { client, leases, name, identity, fence, time_scale, acting_until: Instant::now(), rival: None }
     }
 
-    /// Returns once this replica leads. `standing_by` is called whenever another is seen to.
-    pub async fn acquire(&mut self, standing_by: impl Fn()) {
-        let mut last_error = None;
-        loop {
+    /// `standing_by` is called whenever another replica is seen to lead.
+    pub async fn acquire(&mut self, standing_by: impl Fn()) -> Wait {
+        let (mut last_error, mut seen_at) = (None, None::<Instant>);
+        while seen_at.is_none_or(|at| at.elapsed() < ACTING / self.time_scale) {
             match self.claim().await {
-                Ok(true) => return info!(lease = self.name, identity = self.identity, "leading"),
+                Ok(true) => {
+                    info!(lease = self.name, identity = self.identity, "leading");
+                    return Wait::Won;
+                }
                 Ok(false) | Err(Error::Conflict) => {
-                    last_error = None;
+                    (last_error, seen_at) = (None, Some(Instant::now()));
                     standing_by();
                 }
                 Err(error) if last_error.as_ref() == Some(&error) => {}
@@ -111,6 +122,7 @@ impl Elector {
             }
             sleep(STANDBY_LOOKS_EVERY / self.time_scale).await;
         }
+        Wait::CutOff
     }
 
     /// Renews the Lease, and returns with the fence closed once it is lost.

@@ -18,7 +18,7 @@ use super::events::Events;
 use super::fleet::{Fleet, Position};
 use super::http::Endpoints;
 use super::kube_store::KubeStore;
-use super::lease::{Elector, Fence};
+use super::lease::{Elector, Fence, Wait};
 use super::metrics::{Gauges, Metrics};
 use super::schedule::{Pauses, Schedule};
 use super::scheduler::Scheduler;
@@ -142,15 +142,17 @@ impl Controller {
                 has_rival.notified().await;
                 workers.fleet.watch(&mut position, || endpoints.set_ready()).await
             };
-            tokio::select! {
-                () = elector.acquire(|| has_rival.notify_one()) => {}
+            let wait = tokio::select! {
+                wait = elector.acquire(|| has_rival.notify_one()) => wait,
                 never = stand_by => return never,
+            };
+            if wait == Wait::Won {
+                tokio::select! {
+                    () = elector.hold() => {}
+                    never = lead(workers, position, plans, endpoints, running) => return never,
+                }
             }
-            tokio::select! {
-                () = elector.hold() => {}
-                never = lead(workers, position, plans, endpoints, running) => return never,
-            }
-            // Passes that were cut short leave turns and a schedule that no status shows.
+            // What follows an outage starts from a fresh list, since etcd may have been restored meanwhile.
             running.shutdown().await;
             workers.fleet.clear();
         }
