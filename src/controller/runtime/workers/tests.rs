@@ -40,6 +40,7 @@ fn workers(client: kube::Client, observer: Observer) -> Arc<Workers> {
         Arc::new(Scheduler::new(Schedule::new(pauses, 10.0, 1, Instant::now(), fastrand::Rng::with_seed(1))));
     let (cache, liveness) = (Arc::<Cache>::default(), Arc::new(Liveness::new(1)));
     let gauges = Gauges { cache: cache.clone(), scheduler: scheduler.clone(), fence: Arc::default() };
+    gauges.fence.open();
     let store = Arc::new(KubeStore {
         client: client.clone(),
         cache: cache.clone(),
