@@ -1,21 +1,10 @@
 //! A standby begins its term from what it has watched, which may lack what the last leader wrote.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use paddock_dev::harness::{Proxy, poll};
-
-use crate::support::*;
-
-const ROLL: &str = "forProvider: {version: '1.34'}";
+use super::*;
 
 /// `first` and `second` are settled. The world's controller is stopped, and another leads through the given proxy.
 fn led_by_another(flags: &[(&str, &str)]) -> (World, Controller, Proxy) {
-    let setup = World::setup().flag("--leader-elect", "").flag("--max-concurrent-rollouts", "1");
-    let w = flags.iter().fold(setup, |setup, (name, value)| setup.flag(name, value)).start();
-    for name in ["first", "second"] {
-        w.settled(name, "");
-    }
+    let w = two_groups(&[&[("--leader-elect", "")], flags].concat());
     w.controller().terminate().unwrap();
     w.aws.patch_cluster("prod", "version: '1.34'");
     let proxy = Proxy::start(&w.plane.admin_kubeconfig(&w.namespace).unwrap()).unwrap();
@@ -27,13 +16,6 @@ fn led_by_another(flags: &[(&str, &str)]) -> (World, Controller, Proxy) {
 fn stand_by(w: &World) {
     w.run();
     w.controller().wait_until_ready().unwrap();
-}
-
-fn shut_out_of(proxy: &Proxy, names: &'static [&str]) {
-    proxy.hook(|moment, request| match moment == Moment::Before && names.iter().any(|name| request.is_about(name)) {
-        true => Verdict::HangUp,
-        false => Verdict::Proceed,
-    });
 }
 
 fn whole_lists(w: &World) -> usize {
@@ -48,7 +30,7 @@ fn edits_that_the_leader_left_are_made_with_no_list_and_no_wait_for_a_poll() {
     let before = whole_lists(&w);
     stand_by(&w);
     assert_eq!(whole_lists(&w), before + 1, "a standby is ready once it has listed");
-    shut_out_of(&proxy, &["first", "second"]);
+    shut_out_of(&proxy, BOTH);
     w.edit("first", ROLL);
     w.edit("second", "forProvider: {labels: {team: data}}");
     assert_eq!(metric(w.controller(), "paddock_queue_depth"), Some(0.0));
@@ -64,7 +46,7 @@ fn the_last_leaders_roll_counts_whether_the_standby_saw_it_or_not() {
     for saw_it in [true, false] {
         let (w, leader, proxy) = led_by_another(&[]);
         let hold = w.aws.hold(Phase::Roll);
-        shut_out_of(&proxy, &["first", "second"]);
+        shut_out_of(&proxy, BOTH);
         w.edit("first", ROLL);
         w.edit("second", ROLL);
         if !saw_it {
@@ -75,25 +57,15 @@ fn the_last_leaders_roll_counts_whether_the_standby_saw_it_or_not() {
         w.wait_for("first", |it| it["status"]["update"].is_object());
 
         // Until a pass over `first` ends, only the takeover itself can count its roll.
-        let may_end = Arc::new(AtomicBool::new(false));
-        let gate = may_end.clone();
-        w.aws.hook(move |moment, call| {
-            if moment == Moment::Before && call.target == "prod:first" {
-                poll(|| gate.load(Ordering::Relaxed).then_some(()));
-            }
-            Verdict::Proceed
-        });
+        let reads = HeldReads::of_first(&w);
         leader.terminate().unwrap();
-        w.wait_says("second", "WaitingForTurn", "/first");
-        assert_eq!([w.aws.rolls("first"), w.aws.rolls("second")], [1, 0]);
+        reads.wait_for(&w, 1);
+        assert_second_waits_for_first(&w);
 
-        may_end.store(true, Ordering::Relaxed);
+        reads.allow_all();
         w.proxy.restore();
         hold.release();
-        for name in ["first", "second"] {
-            w.wait_synced(name);
-            assert_eq!(w.aws.rolls(name), 1);
-        }
+        assert_each_rolls_once(&w);
     }
 }
 

@@ -1,21 +1,10 @@
 //! A fleet of more than one page starts from the API server's cache, which may lack what the last leader wrote.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use paddock_dev::harness::poll;
-
-use crate::support::*;
-
-const ROLL: &str = "forProvider: {version: '1.34'}";
+use super::*;
 
 /// `first` and `second` are settled, and no controller runs.
 fn large_fleet(flags: &[(&str, &str)]) -> World {
-    let setup = World::setup().flag("--max-concurrent-rollouts", "1");
-    let w = flags.iter().fold(setup, |setup, (name, value)| setup.flag(name, value)).start();
-    for name in ["first", "second"] {
-        w.settled(name, "");
-    }
+    let w = two_groups(flags);
     for number in 0..100 {
         let mut idle = node_group(&format!("a-{number}"), "");
         idle["metadata"]["annotations"] = json!({"paddock.dev/paused": "true"});
@@ -31,10 +20,7 @@ fn large_fleet(flags: &[(&str, &str)]) -> World {
 fn roll_behind_the_cache(w: &World) {
     w.edit("first", ROLL);
     let edited = w.edit("second", ROLL);
-    w.proxy.hook(|moment, request| match moment == Moment::Before && request.is_about("second") {
-        true => Verdict::HangUp,
-        false => Verdict::Proceed,
-    });
+    shut_out_of(&w.proxy, &["second"]);
     w.run();
     w.wait_for("first", |it| it["status"]["update"].is_object());
     w.controller().kill();
@@ -76,16 +62,12 @@ fn a_roll_that_the_cache_lacks_still_counts() {
             w.proxy.freeze_watches();
         }
         w.run();
-        w.wait_says("second", "WaitingForTurn", "/first");
+        assert_second_waits_for_first(&w);
         assert!(has_asked(&w, "=Exact"));
-        assert_eq!([w.aws.rolls("first"), w.aws.rolls("second")], [1, 0]);
 
         w.proxy.restore();
         hold.release();
-        for name in ["first", "second"] {
-            w.wait_synced(name);
-            assert_eq!(w.aws.rolls(name), 1);
-        }
+        assert_each_rolls_once(&w);
     }
 }
 
@@ -94,29 +76,19 @@ fn a_pass_over_the_old_copy_does_not_give_the_turn_away_as_it_ends() {
     let w = large_fleet(&[]);
     let _hold = w.aws.hold(Phase::Roll);
     roll_behind_the_cache(&w);
-    // Each read of `first` waits until it is let through.
-    let [arrived, allowed] = [(); 2].map(|()| Arc::new(AtomicUsize::new(0)));
-    let (count, limit) = (arrived.clone(), allowed.clone());
-    w.aws.hook(move |moment, call| {
-        if moment == Moment::Before && call.operation == "DescribeNodegroup" && call.target == "prod:first" {
-            let number = count.fetch_add(1, Ordering::Relaxed);
-            poll(|| (number < limit.load(Ordering::Relaxed)).then_some(()));
-        }
-        Verdict::Proceed
-    });
-    let reads = |count| w.wait_until("a read of first", || arrived.load(Ordering::Relaxed) >= count);
+    let reads = HeldReads::of_first(&w);
     w.proxy.freeze_watches();
     w.run();
-    reads(1);
+    reads.wait_for(&w, 1);
     w.proxy.restore();
     w.wait_says("second", "WaitingForTurn", "/first");
 
-    allowed.store(1, Ordering::Relaxed);
-    reads(2);
+    reads.allow(1);
+    reads.wait_for(&w, 2);
     w.aws.take_calls();
     w.wait_until("second to ask again", || w.aws.calls_where(|call| call.target == "prod:second").len() >= 3);
     assert_eq!(w.aws.rolls("second"), 0);
-    allowed.store(usize::MAX, Ordering::Relaxed);
+    reads.allow_all();
 }
 
 #[test]
