@@ -111,7 +111,7 @@ fn settle(w: &World, story: &Story, recover: &mut impl FnMut()) {
         let done = !has_former
             && object.as_ref().is_none_or(|it| {
                 let has_ended = is_current(it) && is_true(it, "Ready") && reason(it) == story.ends;
-                has_ended && it["metadata"]["deletionTimestamp"].is_null()
+                has_ended && it["metadata"]["deletionTimestamp"].is_null() && !remembers_a_removed_tag(it)
             });
         let (writes, polls) = (activity(), w.aws.count("DescribeNodegroup"));
         match since {
@@ -122,6 +122,12 @@ fn settle(w: &World, story: &Story, recover: &mut impl FnMut()) {
             }
         }
     });
+}
+
+/// Paddock forgets the key only once a read can no longer lag, which may be later than the last few polls.
+fn remembers_a_removed_tag(object: &Value) -> bool {
+    let status = &object["status"];
+    status["memory"]["applied"]["tags"].items().iter().any(|key| status["atProvider"]["tags"][key.text()].is_null())
 }
 
 fn check_writes(w: &World, seen: &Seen) {
