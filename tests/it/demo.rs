@@ -27,11 +27,11 @@ fn the_demo_shows_the_example_through_an_upgrade_and_the_tutorial_works_on_it() 
 
     // The shell has settings of its own, which lead to a port where nothing listens.
     let commands =
-        "paddock plan examples/selectors.yaml; paddock import --cluster prod; kubectl --kubeconfig $PROD get pdb";
+        "paddock plan examples/selectors.yaml; paddock import --cluster prod; kubectl --kubeconfig $PROD get pdb,pods";
     let mut shell = clean_command("sh", home.path());
     shell.current_dir(repository()).env("AWS_ENDPOINT_URL_EKS", "http://127.0.0.1:1").env("AWS_PROFILE", "own");
     let typed = run_with_input(&mut shell, format!("{}\n{commands}", demo.exports().unwrap()));
-    assert_contains(typed.exits(0), &["No changes", "clusterName: prod", "ALLOWED DISRUPTIONS"]);
+    assert_contains(typed.exits(0), &["No changes", "clusterName: prod", "ALLOWED DISRUPTIONS", " 1/1 "]);
     follow_the_tutorial(&demo, &home);
     drop(demo);
 

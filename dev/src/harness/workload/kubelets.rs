@@ -57,6 +57,7 @@ struct Seen {
     path: String,
     app: String,
     node: String,
+    containers: Vec<String>,
     is_running: bool,
     is_ready: bool,
     is_terminating: bool,
@@ -83,6 +84,7 @@ impl Record {
             ),
             app: metadata.labels.and_then(|mut labels| labels.remove("app")).unwrap_or_default(),
             node: pod.data["spec"]["nodeName"].text().into(),
+            containers: containers(&pod.data),
             is_running: status["phase"] != "Pending",
             is_ready: status["conditions"].items().iter().any(|it| it["type"] == "Ready" && it["status"] == "True"),
             is_terminating: metadata.deletion_timestamp.is_some(),
@@ -157,7 +159,7 @@ impl Kubelets {
             let taints =
                 json!({"spec": {"taints": [{"key": "node.kubernetes.io/unreachable", "effect": "NoSchedule"}]}});
             _ = self.kube.patch(&format!("Node/{name}"), &taints);
-            self.pods_of(&name).iter().for_each(|pod| self.set_status(&path(pod), false));
+            self.pods_of(&name).iter().for_each(|pod| self.set_status(&path(pod), &containers(pod), false));
             self.unanswering.insert(name);
         }
     }
@@ -205,7 +207,7 @@ impl Kubelets {
                 Some(_) if pod.is_terminating => self.remove(&pod.path, &uid),
                 Some(machine) if !pod.is_running => {
                     let is_ready = !self.record.lock().has(Flaw::PodsNeverReady, machine);
-                    self.set_status(&pod.path, is_ready);
+                    self.set_status(&pod.path, &pod.containers, is_ready);
                 }
                 // It was bound just as its node went.
                 None if pod.node.starts_with("ip-") => self.remove(&pod.path, &uid),
@@ -214,9 +216,12 @@ impl Kubelets {
         }
     }
 
-    fn set_status(&self, path: &str, is_ready: bool) {
+    fn set_status(&self, path: &str, containers: &[String], is_ready: bool) {
         let mut status = ready(is_ready);
         status["phase"] = "Running".into();
+        // kubectl's READY column counts these, not the condition.
+        let running = |name| json!({"name": name, "ready": is_ready, "state": {"running": {}}});
+        status["containerStatuses"] = containers.iter().map(running).collect();
         _ = self.kube.request("PATCH", &format!("{path}/status"), Some(&json!({"status": status})));
     }
 
@@ -232,6 +237,10 @@ fn ready(is_ready: bool) -> Value {
 
 fn path(pod: &Value) -> String {
     format!("/api/v1/namespaces/{}/pods/{}", pod["metadata"]["namespace"].text(), pod["metadata"]["name"].text())
+}
+
+fn containers(pod: &Value) -> Vec<String> {
+    pod["spec"]["containers"].items().iter().map(|it| it["name"].text().into()).collect()
 }
 
 /// EKS names a node after its address.
